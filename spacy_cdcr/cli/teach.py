@@ -1,0 +1,47 @@
+"""`cdcr parse` and `cdcr teach`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Inputs = Annotated[list[Path], Argument(help="Files of records.")]
+
+
+def parse(
+    inputs: Inputs,
+    output: Annotated[Path, Option("--output", "-o", help="The .spacy file to write.")],
+    parser: Annotated[str, Option(help="A spaCy pipeline with a parser and NER.")],
+) -> None:
+    """Run a dependency parser, for `cdcr teach` to learn from."""
+    import spacy
+    from spacy.tokens import DocBin
+    from tqdm import tqdm
+
+    from ..formats.inputs import read_records
+    from ..training.parsing import parse_records
+
+    records = read_records(inputs)
+    docs = parse_records(spacy.load(parser), records)
+    DocBin(docs=tqdm(docs, "Parsing", len(records), disable=None)).to_disk(output)
+
+
+def teach(
+    inputs: Inputs,
+    output: Annotated[Path, Option("--output", "-o", help="The JSON Lines file to write.")],
+    tagger: Annotated[str, Option(help="A trained pipeline with `cdcr_spans`.")],
+    parses: Annotated[Path, Option(help="What `cdcr parse` wrote for these records.")],
+) -> None:
+    """Label every sentence with spans from a larger tagger and links from a parser."""
+    import spacy
+    from spacy.tokens import DocBin
+    from tqdm import tqdm
+
+    from ..formats.inputs import read_records
+    from ..formats.jsonl import write_jsonl
+    from ..training.teaching import teach_records
+
+    records, nlp = read_records(inputs), spacy.load(tagger)
+    trees = {doc.text: doc for doc in DocBin().from_disk(parses).get_docs(nlp.vocab)}
+    taught = teach_records(nlp, trees, records)
+    write_jsonl(output, tqdm(taught, "Labelling", len(records), disable=None))

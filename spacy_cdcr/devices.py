@@ -1,0 +1,22 @@
+"""Where the arithmetic runs."""
+
+import torch
+
+from .errors import InputError
+
+
+def choose_device(name: str) -> torch.device:
+    """`auto` is the GPU where there is one."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    kind, _, index = name.partition(":")
+    if kind not in ("cpu", "cuda") or not (index or "0").isdigit():
+        raise InputError(f"Unknown device '{name}'. Use auto, cpu, cuda or cuda:N.")
+    if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
+        raise InputError(f"PyTorch finds no GPU for the device '{name}'. Use cpu or auto.")
+    return torch.device(name)
+
+
+def has_fast_bfloat16() -> bool:
+    """Without these instructions a CPU emulates bfloat16, slower than 32-bit floats."""
+    return torch.cpu._is_avx512_bf16_supported()

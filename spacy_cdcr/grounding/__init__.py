@@ -1,0 +1,1 @@
+"""Time expressions to intervals, and place names to coordinates."""

@@ -1,0 +1,1 @@
+"""Preparing examples and fitting models."""
