@@ -44,6 +44,17 @@ def write_meta(doc: Doc, **values: Any) -> None:
     doc.spans[_META] = SpanGroup(doc, name=_META, attrs=attrs)
 
 
+def language(doc: Doc) -> str:
+    """A Doc that was loaded into an empty Vocab knows its language only from its annotations."""
+    return doc.lang_ or read_meta(doc).get("lang", "en")
+
+
+def copy_groups(source: Doc, target: Doc) -> None:
+    """Between two Docs of the same tokens."""
+    for name in (_META, *map(group_name, (*KINDS, "sentence"))):
+        target.spans[name] = SpanGroup(target).from_bytes(source.spans[name].to_bytes())
+
+
 def span_at(doc: Doc, offsets: Offsets, label: str = "") -> Span:
     """The tokens that these characters touch."""
     span = doc.char_span(*offsets, label=label, alignment_mode="expand")
@@ -123,7 +134,7 @@ def read_encoding(doc: Doc, model: str) -> Encoding | None:
 
 
 def write_encoding(doc: Doc, model: str, encoding: Encoding) -> None:
-    write_meta(doc)
+    write_meta(doc, lang=doc.lang_)
     doc.spans[group_name("sentence")].attrs.update(
         fingerprint=_fingerprint(doc, model),
         detected=[list(span) for span in encoding.detected],

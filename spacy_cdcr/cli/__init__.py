@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..errors import CdcrError
-from . import convert, score, teach
+from . import convert, resolve, score, teach, train
 
 app = typer.Typer(
     help="Find events in news text and link their mentions across documents.",
@@ -15,10 +15,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
+    resolve.resolve,
     score.score,
     convert.convert,
     teach.parse,
     teach.teach,
+    train.train,
 ):
     app.command()(command)
 

@@ -31,7 +31,9 @@ def coreference_scores(
         "lea": _lea,
     }
     scores: dict[str, Any] = {
-        name: with_f(recall(shared.T, response_sizes, key_sizes), recall(shared, key_sizes, response_sizes))
+        name: with_f(
+            recall(shared.T, response_sizes, key_sizes), recall(shared, key_sizes, response_sizes)
+        )
         for name, recall in recalls.items()
     }
     scores["conll"] = sum(scores[name]["f"] for name in ("muc", "b_cubed", "ceaf_e")) / 3

@@ -112,7 +112,9 @@ def _span(pair: Any, text: str) -> Offsets:
     if type(start) is not int or type(end) is not int:
         raise InputError(f"the offsets {start!r} and {end!r} must be whole numbers.")
     if not 0 <= start < end <= len(text):
-        raise InputError(f"the offsets {start} to {end} are no span of a text of {len(text)} characters.")
+        raise InputError(
+            f"the offsets {start} to {end} are no span of a text of {len(text)} characters."
+        )
     if text[start:end].isspace():
         raise InputError(f"the offsets {start} to {end} cover only white space.")
     return start, end

@@ -78,7 +78,9 @@ def read_records(paths: Iterable[Path], options: ReadOptions | None = None) -> l
     for path in paths:
         for where, record in _read_file(path, options or ReadOptions()):
             if record.id in seen:
-                raise InputError(f"{where}: the id '{record.id}' is also used at {seen[record.id]}.")
+                raise InputError(
+                    f"{where}: the id '{record.id}' is also used at {seen[record.id]}."
+                )
             if record.id is not None:
                 seen[record.id] = where
             records.append(record)

@@ -57,4 +57,6 @@ def _decode(text: str, start: int, number: int, *, whole: bool) -> tuple[Any, in
     try:
         return (decoder.decode(text), len(text)) if whole else decoder.raw_decode(text, start)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"line {number}: not valid JSON ({getattr(error, 'msg', error)}).") from None
+        raise InputError(
+            f"line {number}: not valid JSON ({getattr(error, 'msg', error)})."
+        ) from None

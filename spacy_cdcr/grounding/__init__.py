@@ -1,1 +1,1 @@
-"""Time expressions to intervals, and place names to coordinates."""
+"""Time expressions to intervals, and place names to coordinates and regions."""

@@ -85,6 +85,11 @@ class Encoder:
     def transformer(self) -> nn.Module:
         return self._network[1]
 
+    @property
+    def width(self) -> int:
+        transformer: Any = self.transformer
+        return transformer.config.hidden_size
+
     def batches(self, sentences: Sequence[Sentence]) -> Iterator[WordBatch]:
         """Sentences of like length together. Padding depends on a sentence's own length alone."""
         by_length = defaultdict(list)

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
 import simplemma
 from spacy.tokens import Doc
 
@@ -25,6 +26,9 @@ class Sentence:
     # Character offsets in the document, for the kinds that were given or have been detected.
     spans: dict[str, list[Offsets]] = field(default_factory=dict)
     links: list[Link] = field(default_factory=list)
+    # The tagger's own actions, and pooled vectors by name.
+    detected: list[Offsets] = field(default_factory=list)
+    vectors: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def offsets(self) -> Offsets:

@@ -1,1 +1,1 @@
-"""From annotated documents to events."""
+"""From annotated Docs to events: mention table, candidates, features, scorer, clusterer."""

@@ -96,5 +96,5 @@ def test_agrees_with_published_scores(cdcr, data):
         [response] = run.parent.glob("*.response_conll")
         scores = json.loads(cdcr("score", key, response, "--json")[1])
         ours = [100 * scores[name][x] for name in METRICS for x in "rpf"] + [100 * scores["conll"]]
-        published = [float(x) for x in re.findall(r"\d+\.\d+", run.read_text())]
+        published = [float(x) for x in re.findall(r"\d+\.\d+", run.read_text())][-len(ours) :]
         assert ours == pytest.approx(published, abs=0.006), run

@@ -1,0 +1,83 @@
+title: "Cross-document event coreference"
+description: >
+  Trains, scores and packages the bundled English model from ECB+ and the Gun Violence Corpus.
+  `docs/training.md` explains each step.
+
+vars:
+  # Holds the folders ecbplus and gvc.
+  data: "assets"
+  # Set to --no-check for data whose mention counts are not the published ones.
+  check: "--check"
+  # A spaCy pipeline with a parser and NER. It teaches, and is not part of the result.
+  parser: "en_core_web_trf"
+  gpu_id: -1
+  seed: 0
+  ecbplus: "https://raw.githubusercontent.com/cltl/ecbPlus/3aa071e12fd08fc0705b16bb1841e7a9c5c22420/ECB%2B_LREC2014"
+  gvc: "https://raw.githubusercontent.com/cltl/GunViolenceCorpus/9ecca9ef3a7083e36f0445d9ed3e3bc5b2e80393"
+  gvc_splits: "https://raw.githubusercontent.com/UKPLab/cdcr-beyond-corpus-tailored/1f60cafbcf5eeb723c46ed68a1b3ee4fc0fcdc26/resources/data/gun_violence"
+
+directories: ["assets", "corpus", "configs", "training", "metrics", "packages"]
+
+assets:
+  - dest: "assets/ecbplus/ECB+.zip"
+    url: "${vars.ecbplus}/ECB%2B.zip"
+  - dest: "assets/ecbplus/ECBplus_coreference_sentences.csv"
+    url: "${vars.ecbplus}/ECBplus_coreference_sentences.csv"
+  - dest: "assets/gvc/gold.conll"
+    url: "${vars.gvc}/gold.conll"
+  - dest: "assets/gvc/gvc_doc_to_event.csv"
+    url: "${vars.gvc_splits}/gvc_doc_to_event.csv"
+  - dest: "assets/gvc/train.csv"
+    url: "${vars.gvc_splits}/train.csv"
+  - dest: "assets/gvc/dev.csv"
+    url: "${vars.gvc_splits}/dev.csv"
+  - dest: "assets/gvc/test.csv"
+    url: "${vars.gvc_splits}/test.csv"
+
+workflows:
+  all: [convert, train-teacher, parse, teach, train-spans, train-roles]
+
+commands:
+  - name: convert
+    help: "Convert both corpora to JSON Lines and check their mention counts"
+    script:
+      - "python -m spacy_cdcr convert ecbplus '${vars.data}/ecbplus' -o corpus/ecbplus ${vars.check}"
+      - "python -m spacy_cdcr convert gvc '${vars.data}/gvc' -o corpus/gvc ${vars.check}"
+    deps: ["${vars.data}/ecbplus", "${vars.data}/gvc"]
+    outputs: [corpus/ecbplus, corpus/gvc]
+
+  - name: train-teacher
+    help: "Train a large span tagger on the sentences that people labelled"
+    script:
+      - "python -m spacy train configs/teacher.cfg -o training/teacher --paths.train corpus/ecbplus/train.jsonl --paths.dev corpus/ecbplus/dev.jsonl --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}"
+    deps: [corpus/ecbplus, configs/teacher.cfg]
+    outputs: [training/teacher/model-best]
+
+  - name: parse
+    help: "Parse the train and dev texts"
+    script:
+      - "python -m spacy_cdcr parse corpus/ecbplus/train.jsonl corpus/gvc/train.jsonl corpus/ecbplus/dev.jsonl -o corpus/parses.spacy --parser ${vars.parser}"
+    deps: [corpus/ecbplus, corpus/gvc]
+    outputs: [corpus/parses.spacy]
+
+  - name: teach
+    help: "Label every sentence with the large tagger's spans and the parser's links"
+    script:
+      - "python -m spacy_cdcr teach corpus/ecbplus/train.jsonl corpus/gvc/train.jsonl -o corpus/taught/train.jsonl --tagger training/teacher/model-best --parses corpus/parses.spacy"
+      - "python -m spacy_cdcr teach corpus/ecbplus/dev.jsonl -o corpus/taught/dev.jsonl --tagger training/teacher/model-best --parses corpus/parses.spacy"
+    deps: [corpus/parses.spacy, training/teacher/model-best]
+    outputs: [corpus/taught]
+
+  - name: train-spans
+    help: "Train the span tagger"
+    script:
+      - "python -m spacy train configs/spans.cfg -o training/spans --paths.train corpus/taught/train.jsonl --paths.dev corpus/ecbplus/dev.jsonl --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}"
+    deps: [corpus/taught, configs/spans.cfg]
+    outputs: [training/spans/model-best]
+
+  - name: train-roles
+    help: "Train the role linker"
+    script:
+      - "python -m spacy train configs/roles.cfg -o training/roles --paths.train corpus/taught/train.jsonl --paths.dev corpus/taught/dev.jsonl --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}"
+    deps: [corpus/taught, configs/roles.cfg]
+    outputs: [training/roles/model-best]

@@ -1,0 +1,113 @@
+"""`cdcr`, the ready-made component."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import srsly
+from spacy.tokens import Doc
+
+from ..annotations import layout
+from ..bundle import Bundle, bundled_models
+from ..errors import InputError
+from ..offsets import overlaps
+
+if TYPE_CHECKING:
+    from .network import Network
+
+# Enough words for full batches of sentences of like length.
+_WORDS_AT_ONCE = 50_000
+_loading = threading.RLock()
+
+
+class EventAnnotator:
+    """Finds actions and their arguments, and leaves vectors for the Resolver.
+
+    It has no `initialize` or `update`, so training the host pipeline leaves it alone.
+    """
+
+    def __init__(
+        self,
+        lang: str,
+        name: str = "cdcr",
+        *,
+        model: str | Bundle | None = None,
+        device: str = "auto",
+        add_detected: bool = False,
+    ) -> None:
+        self.lang, self.name, self.model = lang, name, model
+        self.device, self.add_detected = device, add_detected
+        self._network: Network | None = None
+
+    @property
+    def bundle(self) -> Bundle:
+        with _loading:
+            if not isinstance(self.model, Bundle):
+                self.model = Bundle.load(self.model or default_model(self.lang))
+            return self.model
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._annotate([doc])
+        return doc
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        batch, words = [], 0
+        for doc in docs:
+            batch.append(doc)
+            words += len(doc)
+            if len(batch) >= batch_size or words >= _WORDS_AT_ONCE:
+                yield from self._annotate(batch)
+                batch, words = [], 0
+        yield from self._annotate(batch)
+
+    def _annotate(self, docs: Sequence[Doc]) -> Sequence[Doc]:
+        if fresh := [doc for doc in docs if not self._is_done(doc)]:
+            with _loading:
+                if self._network is None:
+                    from .network import Network
+
+                    self._network = Network(self.bundle, self.device)
+            self._network.annotate(fresh, add_detected=self.add_detected)
+        return docs
+
+    def _is_done(self, doc: Doc) -> bool:
+        if doc.lang_ not in self.bundle.meta["languages"]:
+            raise InputError(
+                f"The model in {self.bundle.origin} reads {', '.join(self.bundle.meta['languages'])}"
+                f", not '{doc.lang_}'. Bundled models: {', '.join(bundled_models())}."
+            )
+        layout.read_meta(doc)
+        encoding = layout.read_encoding(doc, self.bundle.annotator_id)
+        if encoding is None or not self.add_detected:
+            return encoding is not None
+        actions = layout.read_spans(doc, "action")
+        return all(overlaps(span, actions) for span in set(encoding.detected) - set(actions))
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """With the encoder, so that the saved pipeline loads offline."""
+        self.bundle.save(Path(path), with_encoder=True)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EventAnnotator":
+        self.model, self._network = Bundle.load(Path(path)), None
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """The encoder goes by its name."""
+        return srsly.msgpack_dumps({"meta": self.bundle.meta, "files": self.bundle.files})
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EventAnnotator":
+        self.model, self._network = Bundle.from_values(**srsly.msgpack_loads(data)), None
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_network": None}
+
+
+def default_model(lang: str) -> str:
+    if lang not in bundled_models():
+        raise InputError(
+            f"No model is bundled for the language '{lang}'. Choose from: "
+            f"{', '.join(bundled_models())}, or name a model of your own."
+        )
+    return lang

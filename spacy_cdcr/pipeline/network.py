@@ -1,0 +1,82 @@
+"""A model's encoder and heads, loaded: Docs in, annotated Docs out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..annotations import layout
+from ..bundle import Bundle
+from ..devices import choose_device
+from ..lang import lemma
+from ..offsets import Offsets, overlaps
+from .encoder import Encoder, WordBatch
+from .heads import head_from_bytes, unwrap
+from .linker import build_linker
+from .sentences import Sentence, split_sentences
+from .tagger import build_tagger
+from .vectors import POOLED, LemmaVectors, pool_vectors
+
+
+class Network:
+    def __init__(self, bundle: Bundle, device: str) -> None:
+        chosen = choose_device(device)
+        self.id = bundle.annotator_id
+        self.encoder = Encoder(bundle.encoder, bundle.meta["encoder"]["layers"])
+        self.encoder.transformer.to(chosen)
+        self.tagger = build_tagger(self.encoder, **bundle.meta["spans"])
+        self.linker = build_linker(self.encoder, **bundle.meta["roles"])
+        for name, model in (("spans", self.tagger), ("roles", self.linker)):
+            head_from_bytes(unwrap(model), bundle.files[f"{name}.safetensors"], chosen)
+        self.lemma_vectors = LemmaVectors(self.encoder)
+
+    def annotate(self, docs: Sequence[Doc], *, add_detected: bool) -> None:
+        by_doc = [split_sentences(doc) for doc in docs]
+        for batch in self.encoder.batches([s for sentences in by_doc for s in sentences]):
+            self._annotate_batch(batch, add_detected)
+        lemmas = [
+            [
+                lemma(text[start:end], doc.lang_)
+                for s in sentences
+                for start, end in s.spans["action"]
+            ]
+            for doc, sentences in zip(docs, by_doc)
+            for text in [doc.text]
+        ]
+        known = self.lemma_vectors([name for names in lemmas for name in names])
+        none = np.zeros((0, self.encoder.width), np.int8)
+        for doc, sentences, names in zip(docs, by_doc, lemmas):
+            vectors = {n: np.vstack([none, *(s.vectors[n] for s in sentences)]) for n in POOLED}
+            vectors["lemma"] = np.vstack([none, *(known[name] for name in names)])
+            self._write(doc, sentences, vectors)
+
+    def _annotate_batch(self, batch: WordBatch, add_detected: bool) -> None:
+        givens = [sentence.spans for sentence in batch.sentences]
+        unwrap(self.tagger).annotate(batch, self.tagger.predict(batch))
+        for sentence, given in zip(batch.sentences, givens):
+            sentence.detected = sentence.spans["action"]
+            actions = given.get("action", [])
+            # The linker sees the detected actions too, as it did in training.
+            for kind, found in sentence.spans.items():
+                sentence.spans[kind] = (
+                    given[kind] if kind in given and kind != "action" else _apart(found, actions)
+                )
+            sentence.spans["action"] = sorted(actions + sentence.spans["action"])
+        unwrap(self.linker).annotate(batch, self.linker.predict(batch))
+        for sentence, given in zip(batch.sentences, givens):
+            if "action" in given and not add_detected:
+                sentence.spans["action"] = given["action"]
+                sentence.links = [link for link in sentence.links if link[0] in given["action"]]
+        pool_vectors(batch)
+
+    def _write(self, doc: Doc, sentences: list[Sentence], vectors: dict[str, np.ndarray]) -> None:
+        layout.write_spans(doc, "sentence", (sentence.offsets for sentence in sentences))
+        for kind in layout.KINDS:
+            layout.write_spans(doc, kind, (span for s in sentences for span in s.spans[kind]))
+        layout.write_links(doc, (link for sentence in sentences for link in sentence.links))
+        detected = [span for sentence in sentences for span in sentence.detected]
+        layout.write_encoding(doc, self.id, layout.Encoding(detected, vectors))
+
+
+def _apart(spans: list[Offsets], others: list[Offsets]) -> list[Offsets]:
+    return [span for span in spans if not overlaps(span, others)]

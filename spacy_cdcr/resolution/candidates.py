@@ -1,0 +1,50 @@
+"""Which pairs are worth scoring."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .columns import Bags
+from .neighbours import nearest
+from .pairs import distinct_pairs
+from .table import MentionTable
+
+_HASHES = 4
+
+
+class KnnCandidates:
+    """Each mention's `k` nearest in the whole collection, by a weighted sum of similarities.
+
+    `terms` weighs the documents' TF-IDF, and `vectors` the table's vectors by name.
+    """
+
+    def __init__(self, k: int, terms: float, vectors: Mapping[str, float]) -> None:
+        self.k, self.terms, self.vectors = k, terms, vectors
+
+    def __call__(self, table: MentionTable, among: np.ndarray) -> np.ndarray:
+        mentions = table.tensor(among)
+        found = nearest(lambda rows: self._points(table, mentions[rows]), len(among), self.k)
+        rows, columns = np.nonzero(found >= 0)
+        return distinct_pairs(among[rows], among[found[rows, columns]])
+
+    def _points(self, table: MentionTable, mentions: Tensor) -> Tensor:
+        """Random signs make the parts all but orthogonal, so they can share their dimensions."""
+        parts = [table.vectors(name).unit(mentions) * w**0.5 for name, w in self.vectors.items()]
+        width = parts[0].shape[1]
+        hashed = table.column("hashed documents", lambda: _hashed(table.bags("document"), width))
+        parts.insert(0, hashed[table.values("doc", lambda: table.doc)[mentions]] * self.terms**0.5)
+        signs = np.random.RandomState(0).choice([-1, 1], (len(parts), width))
+        signed = [part * sign for part, sign in zip(parts, table.tensor(signs))]
+        return torch.cat([torch.stack(signed[half::2]).sum(0) for half in (0, 1)], dim=1)
+
+
+def _hashed(bags: Bags, width: int) -> Tensor:
+    """A short vector whose dot products are near those of the bags."""
+    points = torch.zeros(len(bags.terms), width, device=bags.terms.device)
+    codes = bags.terms.long()
+    for _ in range(_HASHES):
+        codes = codes * 48271 % (2**31 - 1)
+        points.scatter_add_(1, (codes >> 1) % width, bags.weights * (2 * (codes & 1) - 1))
+    return torch.nn.functional.normalize(points, dim=1)

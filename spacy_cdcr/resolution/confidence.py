@@ -1,0 +1,33 @@
+"""The probability that a mention belongs with the rest of its event, or alone if it is alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit, logit
+
+from .protocols import ScoredPairs
+
+# Weights of the evidence for a mention that is alone, then for one that is not.
+UNCALIBRATED = ((0.0, 0.0, -1.0, 0.0), (0.0, 1.0, 0.0, 0.0))
+
+
+def evidence(scored: ScoredPairs, labels: np.ndarray) -> np.ndarray:
+    """A constant, the log odds of the mean link inside the event and of the best link that
+    leaves it, and the event's log size."""
+    count, sizes = len(labels), np.bincount(labels)[labels]
+    inside = labels[scored.pairs[:, 0]] == labels[scored.pairs[:, 1]]
+    totals, links, outside = np.zeros(count), np.zeros(count), np.zeros(count, np.float32)
+    for side in scored.pairs.T:
+        totals += np.bincount(side[inside], scored.probabilities[inside], count)
+        links += np.bincount(side[inside], minlength=count)
+        np.maximum.at(outside, side[~inside], scored.probabilities[~inside])
+    mean = np.where(links > 0, totals / np.maximum(links, 1), 0.5)
+    odds = logit(np.clip([mean, outside], 0.01, 0.99))
+    return np.stack([np.ones(count), *odds, np.log(sizes)], axis=1)
+
+
+def confidences(
+    scored: ScoredPairs, labels: np.ndarray, weights: Sequence[Sequence[float]]
+) -> np.ndarray:
+    values = evidence(scored, labels)
+    return expit((values * np.array(weights)[(values[:, -1] > 0).astype(int)]).sum(axis=1))

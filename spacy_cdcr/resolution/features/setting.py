@@ -1,0 +1,89 @@
+"""How far apart two mentions are in time and in space.
+
+A gap is 0 where either side is unknown. So having a date tells the scorer nothing, and only a
+difference counts.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...formats.dates import day_of
+from ...grounding.gazetteer import Place
+from ...grounding.intervals import Interval
+from ..table import MentionTable
+
+if TYPE_CHECKING:
+    from ..articles import Article
+
+_EARTH_KM = 6371.0
+# How far from its centre a place still reaches.
+_REACH_KM = {"city": 0.0, "county": 50.0, "region": 500.0, "country": 2500.0}
+
+
+class SettingFeatures:
+    def __call__(self, table: MentionTable, left: Tensor, right: Tensor) -> dict[str, Tensor]:
+        articles, doc = table.articles, table.doc
+        dates = {
+            "publication_gap": lambda: _days([_published(a) for a in articles])[doc],
+            "date_gap": lambda: _days([date for a in articles for date in a.dates]),
+            "story_date_gap": lambda: _days([story_date(a) for a in articles])[doc],
+        }
+        places = {
+            "place_gap": lambda: _points([place for a in articles for place in a.places]),
+            "story_place_gap": lambda: _points([story_place(a) for a in articles])[doc],
+        }
+        values = {}
+        for builders, gap in ((dates, _days_between), (places, _km_between)):
+            for name, build in builders.items():
+                column = table.values(name, build)
+                values[name] = gap(column[left], column[right]).nan_to_num().clamp(min=0)
+        return values
+
+
+def _published(article: "Article") -> Interval | None:
+    day = day_of(article.published)
+    return Interval.around(day) if day else None
+
+
+def story_date(article: "Article") -> Interval | None:
+    """The day that most of an article's actions have, and of equals the first."""
+    days = Counter(Interval.around(date.start) for date in article.dates if date and date.days == 1)
+    return max(days, key=days.__getitem__, default=None)
+
+
+def story_place(article: "Article") -> Place | None:
+    """The place that an article names most, counting the regions around it."""
+    counts = Counter(article.named_places)
+    top = dict(counts.most_common(20))
+    return max(
+        top, key=lambda p: sum(n for q, n in top.items() if q == p or q.contains(p)), default=None
+    )
+
+
+def _days(dates: Sequence[Interval | None]) -> np.ndarray:
+    rows = [(d.start.toordinal(), d.end.toordinal()) if d else (np.nan, np.nan) for d in dates]
+    return np.array(rows, np.float32).reshape(-1, 2)
+
+
+def _points(places: Sequence[Place | None]) -> np.ndarray:
+    rows = [(p.latitude, p.longitude, _REACH_KM[p.kind]) if p else (np.nan,) * 3 for p in places]
+    degrees = np.array(rows).reshape(-1, 3)
+    lat, lon = np.radians(degrees[:, :2]).T
+    point = [np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat), degrees[:, 2]]
+    return np.stack(point, axis=1).astype(np.float32)
+
+
+def _days_between(one: Tensor, other: Tensor) -> Tensor:
+    return torch.maximum(one[:, 0], other[:, 0]) - torch.minimum(one[:, 1], other[:, 1])
+
+
+def _km_between(one: Tensor, other: Tensor) -> Tensor:
+    chord = (one[:, :3] - other[:, :3]).norm(dim=1)
+    return 2 * _EARTH_KM * torch.asin((chord / 2).clamp(max=1)) - torch.maximum(
+        one[:, 3], other[:, 3]
+    )

@@ -1,0 +1,119 @@
+"""Average linkage on a sparse graph."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .columns import expand, ranks
+from .pairs import distinct, from_keys, look_up, pair_keys
+from .protocols import Candidates, ScoredPairs
+
+# Two events are compared on at most this many mentions each, chosen afresh as they grow.
+_SAMPLE = 5
+# An event this large may fill its mentions' lists of neighbours, and so hide its other parts.
+_CROWDED = 12
+_NEIGHBOUR_EVENTS = 8
+
+
+def average_linkage(
+    sizes: np.ndarray, pairs: np.ndarray, means: np.ndarray, threshold: float
+) -> np.ndarray:
+    """Merges groups of these sizes while their mean link reaches the threshold, a missing link
+    being 0. Merging all mutual nearest neighbours at once equals merging the best pair first."""
+    labels, sizes = np.arange(len(sizes)), sizes.astype(float)
+    left, right = pairs.T.astype(np.int64)
+    sums = means * sizes[left] * sizes[right]
+    while True:
+        strength = sums / (sizes[left] * sizes[right])
+        strong = np.flatnonzero(strength >= threshold)
+        if not len(strong):
+            return np.unique(labels, return_inverse=True)[1]
+        # A group without a strong link never gains one, since a mean is at most its largest part.
+        active = np.zeros(len(sizes), bool)
+        active[left[strong]] = active[right[strong]] = True
+        # Scrambling ties keeps a run of equal links from merging one pair at a time.
+        order = strong[
+            np.lexsort((_scrambled(left[strong] << 32 | right[strong]), strength[strong]))
+        ]
+        best = np.full(len(sizes), -1)
+        for side in (left, right):
+            np.maximum.at(best, side[order], np.arange(len(order)))
+        merged = order[
+            (best[left[order]] == np.arange(len(order)))
+            & (best[right[order]] == np.arange(len(order)))
+        ]
+        target = np.arange(len(sizes))
+        target[right[merged]] = left[merged]
+        sizes[left[merged]] += sizes[right[merged]]
+        labels = target[labels]
+        kept = active[left] & active[right] & (target[left] != target[right])
+        keys, inverse = np.unique(
+            pair_keys(target[left[kept]], target[right[kept]]), return_inverse=True
+        )
+        left, right, sums = (
+            keys >> 32,
+            keys & 0xFFFFFFFF,
+            np.bincount(inverse, sums[kept], len(keys)),
+        )
+
+
+def _scrambled(numbers: np.ndarray) -> np.ndarray:
+    mixed = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
+
+
+class AverageLinkage:
+    """An unscored pair is unknown, not 0. A first pass counts it as 0, which merges only what is
+    sure. Then neighbouring events are compared on sampled pairs, until none merges."""
+
+    def __call__(
+        self, scored: ScoredPairs, candidates: Candidates, threshold: float
+    ) -> tuple[np.ndarray, ScoredPairs]:
+        ones = np.ones(len(scored.table))
+        labels = average_linkage(ones, scored.pairs, scored.probabilities, threshold)
+        while True:
+            sizes = np.bincount(labels)
+            members = np.lexsort((_scrambled(np.arange(len(labels))), labels))
+            starts = np.cumsum(sizes) - sizes
+            crowded = np.sort(members[starts[sizes >= _CROWDED]])
+            hidden = candidates(scored.table, crowded) if len(crowded) > 1 else scored.pairs[:0]
+            scored = _including(scored, pair_keys(*hidden.T))
+            events = _promising(scored, labels, threshold)
+            taken = np.minimum(sizes, _SAMPLE)[events]
+            which, at = expand(np.zeros(len(events), int), taken.prod(axis=1))
+            one, other = np.divmod(at, taken[which, 1])
+            keys = pair_keys(
+                members[starts[events[which, 0]] + one], members[starts[events[which, 1]] + other]
+            )
+            scored = _including(scored, keys)
+            chances = look_up(pair_keys(*scored.pairs.T), scored.probabilities, keys, 0)
+            means = np.bincount(which, chances, len(events)) / taken.prod(axis=1)
+            merged = average_linkage(sizes, events, means, threshold)
+            if merged.max() + 1 == len(sizes):
+                return labels, scored
+            labels = merged[labels]
+
+
+def _promising(scored: ScoredPairs, labels: np.ndarray, threshold: float) -> np.ndarray:
+    """For each event, the best few others whose scored pairs with it reach the threshold."""
+    one, other = labels[scored.pairs.T]
+    strong = distinct(pair_keys(one, other)[(one != other) & (scored.probabilities >= threshold)])
+    at = look_up(strong, np.arange(len(strong)), pair_keys(one, other), -1)
+    totals = np.bincount(at[at >= 0], scored.probabilities[at >= 0], len(strong))
+    means = totals / np.bincount(at[at >= 0], minlength=len(strong))
+    events, means = from_keys(strong[means >= threshold]), means[means >= threshold]
+    sources = events.T.ravel()
+    order = np.lexsort((-np.r_[means, means], sources))
+    return events[distinct(order[ranks(sources[order]) < _NEIGHBOUR_EVENTS] % max(len(events), 1))]
+
+
+def _including(scored: ScoredPairs, keys: np.ndarray) -> ScoredPairs:
+    known = pair_keys(*scored.pairs.T)
+    fresh = distinct(keys[np.isnan(look_up(known, scored.probabilities, keys, np.nan))])
+    if not len(fresh):
+        return scored
+    at, pairs = np.searchsorted(known, fresh), from_keys(fresh)
+    probabilities = np.insert(scored.probabilities, at, scored.score_more(pairs))
+    return replace(
+        scored, pairs=np.insert(scored.pairs, at, pairs, axis=0), probabilities=probabilities
+    )

@@ -1,0 +1,38 @@
+"""Sets of mention pairs as sorted arrays."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+PAIRS_AT_ONCE = 2**17
+
+
+def pair_keys(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """One number for each pair, whichever way round it is given."""
+    return np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
+
+
+def from_keys(keys: np.ndarray) -> np.ndarray:
+    return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1, dtype=np.int32, casting="unsafe")
+
+
+def distinct(keys: np.ndarray) -> np.ndarray:
+    keys = np.sort(keys)
+    return keys[np.r_[True, keys[1:] != keys[:-1]][: len(keys)]]
+
+
+def distinct_pairs(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return from_keys(distinct(pair_keys(left, right)[left != right]))
+
+
+def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, default: float) -> np.ndarray:
+    """`keys` is sorted."""
+    if not len(keys):
+        return np.full(len(wanted), default, values.dtype)
+    at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    return np.where(keys[at] == wanted, values[at], values.dtype.type(default))
+
+
+def batches(count: int) -> Iterator[slice]:
+    """At least one, so that no pairs give an empty result of the right shape."""
+    return (slice(at, at + PAIRS_AT_ONCE) for at in range(0, max(count, 1), PAIRS_AT_ONCE))

@@ -1,0 +1,166 @@
+"""The default scorer. Trees discard the hopeless pairs, a pair head reads the rest, and a second
+set of trees decides with both of those and the graph that they form."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from ..pairs import batches
+from ..protocols import Example, Features, ScoredPairs
+from ..table import MentionTable
+from .graph import Graph
+from .pair_head import BoundHeads, HeadData, PairHead, mention_inputs
+from .trees import Trees
+
+
+class _Passes:
+    """One table on its way through the cascade."""
+
+    def __init__(self, table: MentionTable, heads: Sequence[PairHead], read: Tensor) -> None:
+        self.table, self.heads, self.read = table, BoundHeads(heads, table), read
+
+    def opinions(
+        self, pairs: np.ndarray, values: Tensor, first: np.ndarray
+    ) -> tuple[Tensor, np.ndarray]:
+        """The head's log odds, and the mean of its probability and the first trees'."""
+        odds = self.heads(self.table.tensor(pairs).long(), values[:, self.read].float())
+        return odds, (odds.sigmoid().cpu().numpy() + first) / 2
+
+    def link(
+        self, pairs: np.ndarray, values: Tensor, first: np.ndarray
+    ) -> tuple[Tensor, np.ndarray]:
+        odds, chances = self.opinions(pairs, values, first)
+        self.graph = Graph(self.table, pairs, chances)
+        return odds, chances
+
+    def added(self, pairs: np.ndarray, odds: Tensor, chances: np.ndarray) -> dict[str, Tensor]:
+        return {"pair_head": odds, **self.graph(pairs, chances)}
+
+
+def _joined(values: Tensor, added: Mapping[str, Tensor]) -> Tensor:
+    return torch.cat([values.float(), torch.stack(list(added.values()), dim=1)], dim=1)
+
+
+class CascadeScorer:
+    def __init__(
+        self, first: dict[str, Any], second: dict[str, Any], head_steps: int, cutoff: float
+    ) -> None:
+        self.first_settings, self.second_settings = first, second
+        self.head_steps, self.cutoff = head_steps, cutoff
+        self.first: Trees
+        self.second: Trees
+        self.heads: list[PairHead]
+
+    def __call__(self, table: MentionTable, pairs: np.ndarray, features: Features) -> ScoredPairs:
+        passes = _Passes(table, self.heads, _head_columns(self.first.booster.feature_names or []))
+
+        def score(pairs: np.ndarray, opinions: Any) -> np.ndarray:
+            chances, hopeful = [], []
+            for batch in batches(len(pairs)):
+                values = features(table, pairs[batch])
+                chances.append(self.first(values))
+                hopeful.append(values[table.tensor(chances[-1] >= self.cutoff)].half())
+            first, values = np.concatenate(chances), torch.cat(hopeful)
+            kept = np.flatnonzero(first >= self.cutoff)
+            odds, mixed = opinions(pairs[kept], values, first[kept])
+            for batch in batches(len(kept)):
+                added = passes.added(pairs[kept[batch]], odds[batch], mixed[batch])
+                first[kept[batch]] = self.second(_joined(values[batch], added))
+            return first
+
+        return ScoredPairs(
+            table, pairs, score(pairs, passes.link), lambda more: score(more, passes.opinions)
+        )
+
+    def fit(self, examples: Sequence[Example], features: Features, seed: int) -> None:
+        """What the second trees learn from is predicted by models that never saw its stories."""
+        names = features.names(examples[0].table)
+        values = [
+            torch.cat([features(e.table, e.pairs[b]) for b in batches(len(e.pairs))])
+            for e in examples
+        ]
+        folds = sorted({example.fold for example in examples})
+
+        def first_trees(without: int | None) -> Trees:
+            chosen = [(e, v, e.labels) for e, v in zip(examples, values) if e.fold != without]
+            return Trees.fit(*_labelled(chosen), names, self.first_settings, seed)
+
+        held_out = {fold: first_trees(fold) for fold in folds}
+        self.first = first_trees(None)
+        firsts = [held_out[e.fold](v) for e, v in zip(examples, values)]
+        kept = [first >= self.cutoff for first in firsts]
+        read = _head_columns(names)
+        data, pair_folds = _head_data(examples, [v[:, read] for v in values], kept)
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            sizes = data.inputs.shape[1], len(read)
+            self.heads = [
+                PairHead(*sizes)
+                .to(data.inputs.device)
+                .fit(data, (pair_folds != fold).nonzero()[:, 0], self.head_steps)
+                for fold in folds
+            ]
+        rows = []
+        for example, own, first, hopeful in zip(examples, values, firsts, kept):
+            passes = _Passes(example.table, [self.heads[folds.index(example.fold)]], read)
+            pairs, own = example.pairs[hopeful], own[example.table.tensor(hopeful)].half()
+            added = passes.added(pairs, *passes.link(pairs, own, first[hopeful]))
+            rows.append((example, _joined(own, added), example.labels[hopeful]))
+        self.second = Trees.fit(*_labelled(rows), [*names, *added], self.second_settings, seed)
+
+    def to_files(self) -> dict[str, bytes]:
+        return {
+            "first_trees.ubj": self.first.to_bytes(),
+            "second_trees.ubj": self.second.to_bytes(),
+            "pair_heads.safetensors": safetensors.torch.save(
+                nn.ModuleList(self.heads).cpu().state_dict()
+            ),
+        }
+
+    def from_files(self, files: Mapping[str, bytes]) -> None:
+        self.first = Trees.from_bytes(files["first_trees.ubj"])
+        self.second = Trees.from_bytes(files["second_trees.ubj"])
+        weights = safetensors.torch.load(files["pair_heads.safetensors"])
+        width, inputs = weights["0.project.weight"].shape
+        count = sum(name.endswith(".centre") for name in weights)
+        # Building on the meta device draws nothing from the host's random numbers.
+        with torch.device("meta"):
+            self.heads = [PairHead(inputs, len(weights["0.centre"]), width) for _ in range(count)]
+        nn.ModuleList(self.heads).eval().requires_grad_(False).load_state_dict(weights, assign=True)
+
+
+def _head_columns(names: Sequence[str]) -> Tensor:
+    """A network cannot be held to reading a gap one way only, so it reads none."""
+    return torch.tensor([at for at, name in enumerate(names) if not name.endswith("_gap")])
+
+
+def _labelled(
+    rows: Sequence[tuple[Example, Tensor, np.ndarray]],
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return (
+        np.vstack([values.cpu().numpy()[labels >= 0] for _, values, labels in rows]),
+        np.concatenate([labels[labels >= 0] for _, _, labels in rows]),
+        np.concatenate([np.full((labels >= 0).sum(), e.weight) for e, _, labels in rows]),
+    )
+
+
+def _head_data(
+    examples: Sequence[Example], values: Sequence[Tensor], kept: Sequence[np.ndarray]
+) -> tuple[HeadData, Tensor]:
+    inputs: list[Tensor] = []
+    pairs, rows, folds = [], [], []
+    for example, own, hopeful in zip(examples, values, kept):
+        table, labels = example.table, np.where(hopeful, example.labels, -1)
+        mentions, numbers = (
+            table.tensor(example.pairs[labels >= 0]).long().unique(return_inverse=True)
+        )
+        pairs.append(numbers + sum(map(len, inputs)))
+        inputs.append(mention_inputs(table, mentions))
+        rows.append((example, own, labels))
+        folds += [example.fold] * len(numbers)
+    labelled = (table.tensor(column).float() for column in _labelled(rows))
+    return HeadData(torch.cat(inputs), torch.cat(pairs), *labelled), table.tensor(folds)

@@ -1,0 +1,95 @@
+"""A small network over two mentions' vectors. It learns which meanings can be one event."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from ..table import MentionTable
+
+VECTORS = ("action", "action_middle", "lemma", "window")
+_BATCH = 512
+
+
+def mention_inputs(table: MentionTable, mentions: Tensor) -> Tensor:
+    parts = [table.vectors(name).unit(mentions) for name in VECTORS]
+    return torch.cat(parts, dim=1) * parts[0].shape[1] ** 0.5
+
+
+@dataclass
+class HeadData:
+    """Labelled pairs, as row numbers of `inputs`."""
+
+    inputs: Tensor
+    pairs: Tensor
+    values: Tensor
+    labels: Tensor
+    weights: Tensor
+
+
+class PairHead(nn.Module):
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, inputs: int, features: int, width: int = 64) -> None:
+        super().__init__()
+        self.project = nn.Linear(inputs, width)
+        self.hidden = nn.Linear(2 * width + 2 * features, 2 * width)
+        self.output = nn.Linear(2 * width, 1)
+        self.register_buffer("centre", torch.zeros(features))
+        self.register_buffer("spread", torch.ones(features))
+
+    def forward(self, one: Tensor, other: Tensor, values: Tensor) -> Tensor:
+        """Log odds, from two projected mentions and the pair's features."""
+        scaled = ((_squashed(values) - self.centre) / self.spread).nan_to_num()
+        joined = torch.cat([one * other, (one - other).abs(), scaled, values.isnan()], dim=1)
+        hidden = nn.functional.dropout(self.hidden(joined).relu(), 0.2, self.training)
+        return self.output(hidden)[:, 0]
+
+    def embed(self, inputs: Tensor) -> Tensor:
+        return self.project(inputs).tanh()
+
+    def fit(self, data: HeadData, rows: Tensor, steps: int) -> "PairHead":
+        squashed = _squashed(data.values[rows])
+        self.centre = squashed.nanmean(dim=0).nan_to_num()
+        self.spread = (squashed - self.centre).square().nanmean(dim=0).sqrt().nan_to_num() + 1e-2
+        optimizer = torch.optim.AdamW(self.parameters(), weight_decay=0.1, fused=True)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, total_steps=steps)
+        drawn = rows[torch.multinomial(data.weights[rows], steps * _BATCH, replacement=True)]
+        for batch in drawn.split(_BATCH):
+            # One mask for the whole batch: drawing a mask for each row would take most of the time.
+            mask = nn.functional.dropout(torch.ones_like(data.inputs[0]), 0.3)
+            one, other = self.embed(data.inputs[data.pairs[batch].T] * mask)
+            loss = nn.functional.binary_cross_entropy_with_logits(
+                self(one, other, data.values[batch]), data.labels[batch]
+            )
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+            schedule.step()
+        return self.eval().requires_grad_(False)
+
+
+class BoundHeads:
+    """Heads applied to one table, with each mention projected once. Their log odds are averaged."""
+
+    def __init__(self, heads: Sequence[PairHead], table: MentionTable) -> None:
+        self.heads = [head.to(table.device) for head in heads]
+        blocks = torch.arange(len(table), device=table.device).split(4096)
+        inputs = (mention_inputs(table, block) for block in blocks)
+        self.points = torch.cat(
+            [torch.stack([h.embed(x) for h in heads], dim=1).half() for x in inputs]
+        )
+
+    def __call__(self, pairs: Tensor, values: Tensor) -> Tensor:
+        results = []
+        for chunk, rows in zip(pairs.split(4096), values.split(4096)):
+            one, other = self.points[chunk.T].float()
+            odds = [head(one[:, at], other[:, at], rows) for at, head in enumerate(self.heads)]
+            results.append(torch.stack(odds).mean(dim=0))
+        return torch.cat(results)
+
+
+def _squashed(values: Tensor) -> Tensor:
+    return values.sign() * values.abs().log1p()

@@ -1,0 +1,186 @@
+"""The mention table: a collection as arrays, with a row for each mention."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .columns import Bags, Vectors, expand, ranks, sum_rows
+from .terms import TermWeights, term_id
+
+if TYPE_CHECKING:
+    from .articles import Article
+
+T = TypeVar("T")
+LEAD_SENTENCES = 3
+_LEAD_WORDS = 60
+_WINDOW = 5
+_NEARBY_ACTIONS = 3
+_ARGUMENTS = ("participant", "time", "location")
+
+
+class MentionTable:
+    """Columns are built when first asked for. Words and spans are numbered across all articles."""
+
+    def __init__(
+        self, articles: Sequence["Article"], weights: TermWeights, device: torch.device
+    ) -> None:
+        self.articles, self.weights, self.device = articles, weights, device
+        self._columns: dict[Any, Any] = {}
+        self.word_bounds = np.cumsum([0, *(len(article.terms) for article in articles)])
+        self.terms = self._joined(lambda article: article.terms)
+        self.doc = self.docs_of("action")
+        self.first, self.stop = self.word_ranges("action")
+        self.sentence = self.sentences_of(self.first)
+        self.lemmas = [lemma for article in articles for lemma in article.lemmas]
+        self.lemma_terms = np.array([term_id(lemma) for lemma in self.lemmas], int)
+        self.texts = [a.text[start:end] for a in articles for start, end in a.actions]
+
+    def __len__(self) -> int:
+        return len(self.doc)
+
+    def column(self, name: Any, build: Callable[[], T]) -> T:
+        """Keeps what a feature derives from the table, so that it is built once."""
+        if name not in self._columns:
+            self._columns[name] = build()
+        return self._columns[name]
+
+    def values(self, name: str, build: Callable[[], Any]) -> Tensor:
+        """A kept column of numbers, on the table's device."""
+        return self.column(name, lambda: self.tensor(build()))
+
+    def tensor(self, values: Any) -> Tensor:
+        return torch.as_tensor(np.asarray(values), device=self.device)
+
+    def _joined(self, part: Callable[["Article"], np.ndarray]) -> np.ndarray:
+        return np.concatenate([part(article) for article in self.articles])
+
+    def docs_of(self, kind: str) -> np.ndarray:
+        sizes = [len(article.spans[kind]) for article in self.articles]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    def word_ranges(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
+        def build() -> tuple[np.ndarray, np.ndarray]:
+            first = self._joined(
+                lambda a: np.searchsorted(a.word_starts, a.spans[kind][:, 0], "right")
+            )
+            stop = self._joined(lambda a: np.searchsorted(a.word_starts, a.spans[kind][:, 1]))
+            first, base = np.maximum(first - 1, 0), self.word_bounds[self.docs_of(kind)]
+            return base + first, base + np.maximum(stop, first + 1)
+
+        return self.column(("words", kind), build)
+
+    def sentences_of(self, words: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.word_ranges("sentence")[0], words, "right") - 1
+
+    def links(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
+        """Mentions in rising order, and beside each one of its arguments."""
+        sizes = [(0, 0), *((len(a.lemmas), len(a.spans[kind])) for a in self.articles)]
+        rows = np.vstack(
+            [a.links[kind] + base for a, base in zip(self.articles, np.cumsum(sizes, 0))]
+        )
+        return rows[:, 0], rows[:, 1]
+
+    def bags(self, name: str) -> Bags:
+        """`document`, `lead`, `sentence`, `window`, `action`, `participant`, `time` or `location`,
+        with `_names` or `_numbers` for those words only; `lemma`; `nearby_actions`."""
+        return self.column(("bags", name), lambda: self._build_bags(name))
+
+    def _build_bags(self, name: str) -> Bags:
+        region, _, only = name.partition("_")
+        owner = {"document": self.doc, "lead": self.doc, "sentence": self.sentence}.get(region)
+        size = {"document": 128, "lead": 40, "sentence": 24, "window": 10}.get(region, 8)
+        if name == "lemma":
+            rows, terms, size = np.arange(len(self)), self.lemma_terms, 1
+        elif name == "nearby_actions":
+            rows, terms = self._nearby_actions()
+        else:
+            rows, words = self._region(region)
+            terms = self.terms[words]
+            if only:
+                flags = self._joined(lambda a: a.is_name if only == "names" else a.is_number)
+                terms, size = terms * flags[words], size // 3
+            elif owner is self.doc:
+                titled = np.repeat(
+                    np.arange(len(self.articles)), [len(a.title_terms) for a in self.articles]
+                )
+                rows, terms = (
+                    np.r_[rows, titled],
+                    np.r_[terms, self._joined(lambda a: a.title_terms)],
+                )
+        count = (
+            len(self)
+            if owner is None
+            else len(self.word_ranges("sentence")[0])
+            if region == "sentence"
+            else len(self.articles)
+        )
+
+        def weigh(terms: np.ndarray, counts: np.ndarray) -> np.ndarray:
+            return self.weights(terms) * (1 + np.log(counts))
+
+        bags = Bags.collect(rows[terms > 0], terms[terms > 0], weigh, (count, size), self.device)
+        return replace(bags, owner=None if owner is None else self.tensor(owner))
+
+    def _region(self, region: str) -> tuple[np.ndarray, np.ndarray]:
+        """Rows, and beside each one of its words."""
+        first, stop = self.word_bounds[:-1], self.word_bounds[1:]
+        if region == "document":
+            return expand(first, stop)
+        if region == "lead":
+            return expand(first, np.minimum(stop, first + _LEAD_WORDS))
+        if region == "window":
+            first, stop = (bound[self.sentence] for bound in self.word_ranges("sentence"))
+            rows, words = expand(
+                np.maximum(first, self.first - _WINDOW), np.minimum(stop, self.stop + _WINDOW)
+            )
+            outside = (words < self.first[rows]) | (words >= self.stop[rows])
+            return rows[outside], words[outside]
+        if region in _ARGUMENTS:
+            mentions, arguments = self.links(region)
+            rows, words = expand(*(bound[arguments] for bound in self.word_ranges(region)))
+            return mentions[rows], words
+        return expand(*self.word_ranges(region))
+
+    def _nearby_actions(self) -> tuple[np.ndarray, np.ndarray]:
+        positions = self.word_ranges("detected")[0]
+        before, after = (
+            np.searchsorted(positions, self.first),
+            np.searchsorted(positions, self.stop),
+        )
+        rows, at = expand(
+            np.maximum(before - _NEARBY_ACTIONS, 0),
+            np.minimum(after + _NEARBY_ACTIONS, len(positions)),
+        )
+        kept = (self.docs_of("detected")[at] == self.doc[rows]) & (
+            (at < before[rows]) | (at >= after[rows])
+        )
+        return rows[kept], self._joined(lambda a: a.detected_terms)[at[kept]]
+
+    def vectors(self, name: str) -> Vectors:
+        """`document`, `lead`, `sentence`, `window`, `action`, `action_middle`, `lemma`, or the mean
+        of a mention's arguments of one kind."""
+        return self.column(("vectors", name), lambda: self._build_vectors(name))
+
+    def stored_vectors(self, name: str) -> Tensor:
+        return self.tensor(self._joined(lambda article: article.vectors[name]))
+
+    def _build_vectors(self, name: str) -> Vectors:
+        if name in ("document", "lead"):
+            docs, (first, stop) = self.docs_of("sentence"), self.word_ranges("sentence")
+            members = np.flatnonzero((ranks(docs) < LEAD_SENTENCES) | (name == "document"))
+            sentences, sizes = self.vectors("sentence").values, (stop - first)[members]
+            sums = sum_rows(sentences, sizes, docs[members], members, len(self.articles))
+            return Vectors(sums, self.tensor(self.doc))
+        if name in _ARGUMENTS:
+            mentions, arguments = self.links(name)
+            ones = np.ones(len(mentions))
+            return Vectors(
+                sum_rows(self.stored_vectors(name), ones, mentions, arguments, len(self))
+            )
+        return Vectors(
+            self.stored_vectors(name), self.tensor(self.sentence) if name == "sentence" else None
+        )
