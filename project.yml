@@ -12,6 +12,7 @@ vars:
   parser: "en_core_web_trf"
   gpu_id: -1
   seed: 0
+  version: "0.1.0"
   ecbplus: "https://raw.githubusercontent.com/cltl/ecbPlus/3aa071e12fd08fc0705b16bb1841e7a9c5c22420/ECB%2B_LREC2014"
   gvc: "https://raw.githubusercontent.com/cltl/GunViolenceCorpus/9ecca9ef3a7083e36f0445d9ed3e3bc5b2e80393"
   gvc_splits: "https://raw.githubusercontent.com/UKPLab/cdcr-beyond-corpus-tailored/1f60cafbcf5eeb723c46ed68a1b3ee4fc0fcdc26/resources/data/gun_violence"
@@ -35,7 +36,7 @@ assets:
     url: "${vars.gvc_splits}/test.csv"
 
 workflows:
-  all: [convert, train-teacher, parse, teach, train-spans, train-roles]
+  all: [convert, train-teacher, parse, teach, train-spans, train-roles, train, evaluate, package]
 
 commands:
   - name: convert
@@ -81,3 +82,37 @@ commands:
       - "python -m spacy train configs/roles.cfg -o training/roles --paths.train corpus/taught/train.jsonl --paths.dev corpus/taught/dev.jsonl --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}"
     deps: [corpus/taught, configs/roles.cfg]
     outputs: [training/roles/model-best]
+
+  - name: train
+    help: "Train the resolver, and join it with the tagger and the linker into one model"
+    script:
+      - >-
+        python -m spacy_cdcr train configs/resolver.cfg -o training/model
+        --spans training/spans/model-best --roles training/roles/model-best
+        --train corpus/ecbplus/train.jsonl --train corpus/gvc/train.jsonl
+        --dev corpus/ecbplus/dev.jsonl --dev corpus/gvc/dev.jsonl
+        --cache corpus/annotated --seed ${vars.seed}
+        --credit 'ECB+ (Cybulska and Vossen 2014, CC BY 3.0)'
+        --credit 'Gun Violence Corpus (Vossen, Ilievski, Postma and Segers 2018, CC BY 4.0)'
+    deps:
+      - corpus/ecbplus
+      - corpus/gvc
+      - training/spans/model-best
+      - training/roles/model-best
+      - configs/resolver.cfg
+    outputs: [training/model]
+
+  - name: evaluate
+    help: "Score the model on both test splits"
+    script:
+      - "python -m spacy_cdcr evaluate corpus/ecbplus/test.jsonl corpus/gvc/test.jsonl --model training/model --cache corpus/annotated -o metrics/model.json"
+    deps: [corpus/ecbplus, corpus/gvc, training/model]
+    outputs: [metrics/model.json]
+
+  - name: package
+    help: "Build a wheel that holds the whole model, encoder included"
+    script:
+      - "python -m spacy assemble configs/pipeline.cfg training/pipeline --components.cdcr.model training/model"
+      - "python -m spacy package training/pipeline packages --name cdcr_news --version ${vars.version} --build wheel --force"
+    deps: [training/model, configs/pipeline.cfg]
+    outputs: ["packages/en_cdcr_news-${vars.version}"]

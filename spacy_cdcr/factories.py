@@ -23,7 +23,9 @@ def make_cdcr(
 ) -> Callable[[Doc], Doc]:
     from .pipeline.component import EventAnnotator
 
-    return EventAnnotator(nlp.lang, name, model=model, device=device, add_detected=add_detected)
+    return EventAnnotator(
+        nlp.vocab.lang, name, model=model, device=device, add_detected=add_detected
+    )
 
 
 @Language.factory(

@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 import spacy
 from hypothesis import settings
 
+from spacy_cdcr import Resolver
 from spacy_cdcr.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -36,6 +38,51 @@ def nlp():
     nlp = spacy.blank("en")
     nlp.add_pipe("cdcr")
     return nlp
+
+
+@pytest.fixture(scope="session")
+def resolver(nlp):
+    return Resolver.from_nlp(nlp)
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return ROOT / "examples" / "articles.jsonl"
+
+
+@pytest.fixture(scope="session")
+def articles(examples):
+    return [json.loads(line) for line in examples.read_text().splitlines()]
+
+
+@pytest.fixture(scope="session")
+def make_docs(nlp, articles):
+    """Tokenized Docs with their metadata, by default of the example articles."""
+
+    def make(records=articles, pipeline=nlp):
+        docs = [pipeline.make_doc(record["text"]) for record in records]
+        for doc, record in zip(docs, records):
+            view = doc._.cdcr
+            view.id, view.published = record.get("id"), record.get("date")
+            view.title, view.source = record.get("title"), record.get("source")
+        return docs
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def events(resolver, make_docs):
+    return resolver.resolve(make_docs())
+
+
+@pytest.fixture(scope="session")
+def summary():
+    """What two runs must agree on."""
+
+    def summarise(events):
+        return {e.id: {(m.doc_id, m.start_char, m.end_char) for m in e.mentions} for e in events}
+
+    return summarise
 
 
 @pytest.fixture

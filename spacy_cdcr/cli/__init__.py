@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..errors import CdcrError
-from . import convert, resolve, score, teach, train
+from . import convert, evaluate, resolve, score, teach, train
 
 app = typer.Typer(
     help="Find events in news text and link their mentions across documents.",
@@ -21,6 +21,7 @@ for command in (
     teach.parse,
     teach.teach,
     train.train,
+    evaluate.evaluate,
 ):
     app.command()(command)
 

@@ -12,6 +12,8 @@ from ..errors import InputError
 class Corpus(StrEnum):
     ecbplus = "ecbplus"
     gvc = "gvc"
+    meantime = "meantime"
+    propbank = "propbank"
 
 
 def convert(
@@ -22,15 +24,20 @@ def convert(
     catch_all: Annotated[bool, Option(help="Keep GVC's cluster 0, which is no event.")] = False,
 ) -> None:
     """Convert a labelled corpus to JSON Lines."""
-    from ..formats import ecbplus, gvc
+    from ..formats import ecbplus, gvc, meantime, propbank
     from ..formats.jsonl import write_jsonl
 
     if corpus is Corpus.gvc:
         splits, expected = gvc.read_gvc(folder, catch_all=catch_all), gvc.MENTION_COUNTS
         counted = gvc.read_gvc(folder, catch_all=True)
-    else:
+    elif corpus is Corpus.ecbplus:
         splits, expected = ecbplus.read_ecbplus(folder), ecbplus.MENTION_COUNTS
         counted = splits
+    else:
+        reader = meantime.read_meantime if corpus is Corpus.meantime else propbank.read_propbank
+        splits, expected, counted = {"all": reader(folder)}, {}, {}
+    if not any(splits.values()):
+        raise InputError(f"{folder}: found no document in the layout of {corpus}.")
     found = {name: sum(len(r.gold.events) for r in records) for name, records in counted.items()}
     if check and found != expected:
         raise InputError(f"{folder}: found {found} mentions, not {expected}. Download it again.")

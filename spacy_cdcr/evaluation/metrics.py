@@ -2,7 +2,7 @@
 2016). A clustering maps each mention to its event. The two sides may differ in their mentions."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,24 @@ def with_f(precision: float, recall: float) -> dict[str, float]:
 def set_scores(found: set[Any], right: set[Any]) -> dict[str, float]:
     hits = len(found & right)
     return with_f(ratio(hits, len(found)), ratio(hits, len(right)))
+
+
+def placed_rightly(gold: Sequence[object], found: Sequence[object]) -> np.ndarray:
+    """Whether each mention corefers with at least half of the rest of its event or, where it is
+    alone, with nothing."""
+    right, sizes, shared = Counter(gold), Counter(found), Counter(zip(gold, found))
+    return np.array(
+        [
+            right[g] == 1 if sizes[f] == 1 else 2 * (shared[g, f] - 1) >= sizes[f] - 1
+            for g, f in zip(gold, found)
+        ]
+    )
+
+
+def calibration_error(confidences: np.ndarray, right: np.ndarray, bins: int = 10) -> float:
+    """The mean distance between confidence and accuracy, over bins of equal width."""
+    chosen = np.minimum(confidences * bins, bins - 1).astype(int)
+    return ratio(np.abs(np.bincount(chosen, confidences - right)).sum(), len(right))
 
 
 def ratio(part: Any, whole: Any) -> float:

@@ -1,4 +1,4 @@
-"""The CoNLL-2012 coreference layout: a token a line, with bracketed event ids in the last column."""
+"""The CoNLL-2012 coreference layout: a token a line, with bracketed event ids at its end."""
 
 import re
 from collections import defaultdict

@@ -34,7 +34,8 @@ def _rows(path: Path) -> Iterator[list[str]]:
 
 
 def _read_document(name: str, body: str, catch_all: bool) -> Record:
-    date, labels = None, []
+    date = None
+    labels: list[str] = []
     sentences: dict[str, list[tuple[int, str]]] = {}
     for row in (line.split("\t") for line in body.split("\n") if line.count("\t") >= 3):
         word = _CONTROL.sub("", row[1]).strip()

@@ -141,7 +141,7 @@ class _TimeReader:
             direction = 0 if future or today.weekday() >= 4 else -1
         if direction is None or self.has("several", text):
             return None
-        return Interval.around(today + relativedelta(**{_STEPS[unit]: direction}), unit)  # type: ignore[arg-type]
+        return Interval.around(today + relativedelta(**{_STEPS[unit]: direction}), unit)
 
     def direction(self, text: str) -> int | None:
         signs = (("back", -1), ("ahead", 1), ("same", 0))

@@ -72,9 +72,9 @@ class EventAnnotator:
         return docs
 
     def _is_done(self, doc: Doc) -> bool:
-        if doc.lang_ not in self.bundle.meta["languages"]:
+        if doc.lang_ not in (languages := self.bundle.meta["languages"]):
             raise InputError(
-                f"The model in {self.bundle.origin} reads {', '.join(self.bundle.meta['languages'])}"
+                f"The model in {self.bundle.origin} reads {', '.join(languages)}"
                 f", not '{doc.lang_}'. Bundled models: {', '.join(bundled_models())}."
             )
         layout.read_meta(doc)

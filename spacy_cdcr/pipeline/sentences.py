@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import simplemma
@@ -52,7 +53,7 @@ class Sentence:
 def split_sentences(doc: Doc) -> list[Sentence]:
     """The document's sentences, each with the spans that start in it."""
     text = doc.text
-    tokens = doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).reshape(-1, 3).tolist()
+    tokens: Any = doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).reshape(-1, 3).tolist()
     starts = [start for start, _, is_space in tokens if not is_space]
     words = [text[start : start + size] for start, size, is_space in tokens if not is_space]
     cuts = sorted({0, len(words), *_openings(text, words, starts, doc.lang_)})

@@ -20,7 +20,8 @@ from .sentences import Sentence, split_sentences
 
 class _HeadPipe(TrainablePipe):
     def __init__(self, vocab: Vocab, model: Model, name: str) -> None:
-        self.vocab, self.model, self.name, self.cfg = vocab, model, name, {}
+        self.vocab, self.model, self.name = vocab, model, name
+        self.cfg: dict[str, Any] = {}
 
     @property
     def head(self) -> Head:

@@ -127,7 +127,7 @@ class Vectors:
 def sum_rows(
     values: Tensor, weights: np.ndarray, rows: np.ndarray, members: np.ndarray, count: int
 ) -> Tensor:
-    """For each of `count` rows, the direction of the weighted sum of its members. `rows` is sorted."""
+    """For each of `count` rows, the direction of its members' weighted sum. `rows` is sorted."""
     sums = []
     for start in range(0, max(count, 1), 4 * _CPU_CHUNK):
         size = min(4 * _CPU_CHUNK, count - start)

@@ -43,7 +43,7 @@ class EventMention:
     @property
     def sentence_offsets(self) -> tuple[int, int]:
         sentences = self.article.spans["sentence"]
-        at = max(sentences[:, 0].searchsorted(self.start_char, "right") - 1, 0)
+        at = max(int(sentences[:, 0].searchsorted(self.start_char, "right")) - 1, 0)
         return int(sentences[at, 0]), int(sentences[at, 1])
 
     @property
@@ -120,7 +120,7 @@ def build_events(
 ) -> list[Event]:
     """Those in most documents first. An event's id comes from its first mention's content."""
     ids: dict[int, str] = {}
-    members = defaultdict(list)
+    members: dict[int, list[EventMention]] = defaultdict(list)
     values: Iterator[tuple[int, float]] = zip(labels.tolist(), confidences.round(3).tolist())
     sizes = np.bincount(labels)
     for group in copies:

@@ -32,5 +32,5 @@ def nearest(points: Points, count: int, k: int) -> np.ndarray:
     index.train(sample)
     for block in blocks:
         index.add(points(block).cpu().numpy())
-    index.nprobe = _CELLS_SEARCHED
+    faiss.extract_index_ivf(index).nprobe = _CELLS_SEARCHED
     return np.vstack([index.search(points(block).cpu().numpy(), k + 1)[1] for block in blocks])

@@ -70,7 +70,7 @@ def _labels(
     )
     same_lemma = np.equal(*table.lemma_terms[pairs.T])
     labels = np.where((events >= 0).all(axis=0), events[0] == events[1], -1).astype(np.int8)
-    # Annotators saw the other action and did not link it. With the same lemma, they may have missed it.
+    # The other action was seen and not linked. With the same lemma, it may have been missed.
     labels[((events >= 0).sum(axis=0) == 1) & checked[pairs.T].all(axis=0) & ~same_lemma] = 0
     # Nobody labelled most of "said". Two are one event where the sentence is a copy, and not
     # where the sentences are unlike.

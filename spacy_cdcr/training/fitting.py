@@ -1,6 +1,6 @@
 """Training a resolver: the scorer on train, then its threshold and confidences on dev."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from thinc.api import Config
 
 from ..errors import InputError
-from ..evaluation.metrics import coreference_scores
+from ..evaluation.metrics import coreference_scores, placed_rightly
 from ..resolution.confidence import UNCALIBRATED, evidence
 from ..resolution.protocols import ScoredPairs
 from ..resolution.system import System, build
@@ -74,18 +74,6 @@ def _story_terms(corpus: Corpus) -> list[set[int]]:
     for item, story in zip(corpus, stories(corpus)):
         terms[story].update(item.article.terms.tolist())
     return list(terms.values())
-
-
-def placed_rightly(gold: Sequence[object], found: Sequence[object]) -> np.ndarray:
-    """Whether each mention corefers with at least half of the rest of its event or, where it is
-    alone, with nothing."""
-    right, sizes, shared = Counter(gold), Counter(found), Counter(zip(gold, found))
-    return np.array(
-        [
-            right[g] == 1 if sizes[f] == 1 else 2 * (shared[g, f] - 1) >= sizes[f] - 1
-            for g, f in zip(gold, found)
-        ]
-    )
 
 
 def _calibration(system: System, trials: Sequence[Trial], threshold: float) -> list[list[float]]:

@@ -42,7 +42,7 @@ def teach_records(
             marked = {s.offsets: s for s in labelled_sentences(nlp, record, record.gold.labelled)}
             gold = Gold(spans={kind: [] for kind in layout.KINDS})
             for sentence in (marked.get(s.offsets, s) for s in sentences):
-                _add_entities(sentence, trees[record.text], nlp.lang)
+                _add_entities(sentence, trees[record.text], nlp.vocab.lang)
                 gold.labelled.append(sentence.offsets)
                 gold.links += links_from_tree(sentence, trees[record.text])
                 for kind, spans in sentence.spans.items():
