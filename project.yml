@@ -36,7 +36,7 @@ assets:
     url: "${vars.gvc_splits}/test.csv"
 
 workflows:
-  all: [convert, train-teacher, parse, teach, train-spans, train-roles, train, evaluate, package]
+  all: [convert, train-teacher, parse, teach, train-spans, train-roles, join, train, evaluate, package]
 
 commands:
   - name: convert
@@ -83,31 +83,34 @@ commands:
     deps: [corpus/taught, configs/roles.cfg]
     outputs: [training/roles/model-best]
 
-  - name: train
-    help: "Train the resolver, and join it with the tagger and the linker into one model"
+  - name: join
+    help: "Join the tagger and the linker into a model that annotates"
     script:
       - >-
-        python -m spacy_cdcr train configs/resolver.cfg -o training/model
-        --spans training/spans/model-best --roles training/roles/model-best
-        --train corpus/ecbplus/train.jsonl --train corpus/gvc/train.jsonl
-        --dev corpus/ecbplus/dev.jsonl --dev corpus/gvc/dev.jsonl
-        --cache corpus/annotated --seed ${vars.seed}
+        python -m spacy_cdcr join training/spans/model-best training/roles/model-best
+        -o training/annotator --lang en
         --credit 'ECB+ (Cybulska and Vossen 2014, CC BY 3.0)'
         --credit 'Gun Violence Corpus (Vossen, Ilievski, Postma and Segers 2018, CC BY 4.0)'
-    deps:
-      - corpus/ecbplus
-      - corpus/gvc
-      - training/spans/model-best
-      - training/roles/model-best
-      - configs/resolver.cfg
+    deps: [training/spans/model-best, training/roles/model-best]
+    outputs: [training/annotator]
+
+  - name: train
+    help: "Train the resolver, which completes the model"
+    script:
+      - >-
+        python -m spacy_cdcr train configs/resolver.cfg -o training/model --model training/annotator
+        --train corpus/ecbplus/train.jsonl --train corpus/gvc/train.jsonl
+        --dev corpus/ecbplus/dev.jsonl --dev corpus/gvc/dev.jsonl
+        --cache corpus/annotated --set training.seed=${vars.seed}
+    deps: [corpus/ecbplus, corpus/gvc, training/annotator, configs/resolver.cfg]
     outputs: [training/model]
 
   - name: evaluate
     help: "Score the model on both test splits"
     script:
-      - "python -m spacy_cdcr evaluate corpus/ecbplus/test.jsonl corpus/gvc/test.jsonl --model training/model --cache corpus/annotated -o metrics/model.json"
+      - "python -m spacy_cdcr evaluate corpus/ecbplus/test.jsonl corpus/gvc/test.jsonl --model training/model --cache corpus/annotated -o metrics/model"
     deps: [corpus/ecbplus, corpus/gvc, training/model]
-    outputs: [metrics/model.json]
+    outputs: [metrics/model]
 
   - name: package
     help: "Build a wheel that holds the whole model, encoder included"

@@ -1,4 +1,4 @@
-"""Errors that a user can act on. Each message names the cause and, where there is one, the remedy."""
+"""Errors that a user can act on. Each message names the cause and any remedy."""
 
 
 class CdcrError(Exception):

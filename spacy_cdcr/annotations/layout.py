@@ -99,6 +99,15 @@ def write_links(doc: Doc, links: Iterable[Link]) -> None:
     doc.spans[group_name("action")].attrs["links"] = rows
 
 
+def read_given(doc: Doc) -> dict[Offsets, Mapping[str, Any]]:
+    """What came with each given action: its `arguments`, `extent` and attributes."""
+    return {(start, end): values for start, end, values in read_meta(doc).get("given", ())}
+
+
+def write_given(doc: Doc, given: Mapping[Offsets, Mapping[str, Any]]) -> None:
+    write_meta(doc, given=[[*action, dict(values)] for action, values in sorted(given.items())])
+
+
 def read_events(doc: Doc) -> dict[Offsets, tuple[str, float]]:
     """Each resolved action's event id and confidence."""
     rows = _attrs(doc, group_name("action")).get("events", ())

@@ -1,6 +1,5 @@
 """`doc._.cdcr`: a view of what the span groups hold. Reading it never writes."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from spacy.tokens import Doc, Span
 
 from ..formats.dates import read_date
-from ..offsets import Offsets
+from ..offsets import Offsets, enclosing
 from . import layout
 
 if TYPE_CHECKING:
@@ -117,12 +116,11 @@ class DocView:
         for action, argument in layout.read_links(doc):
             linked[action].append(argument)
         sentences, events = layout.read_spans(doc, "sentence"), layout.read_events(doc)
-        openings = [start for start, _ in sentences]
         return [
             Mention(
                 doc,
                 action,
-                sentences[max(bisect_right(openings, action[0]) - 1, 0)] if sentences else action,
+                enclosing(action, sentences),
                 grounding,
                 {
                     kind: [x for x in linked[action] if x in spans]

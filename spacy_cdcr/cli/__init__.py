@@ -5,7 +5,9 @@ import sys
 import typer
 
 from ..errors import CdcrError
-from . import convert, evaluate, resolve, score, teach, train
+from . import compare, convert, evaluate, resolve, score, teach, train
+
+_EXTRAS = {"matplotlib": "research", "optuna": "research", "wn": "research", "ray": "ray"}
 
 app = typer.Typer(
     help="Find events in news text and link their mentions across documents.",
@@ -20,7 +22,10 @@ for command in (
     convert.convert,
     teach.parse,
     teach.teach,
+    train.join,
+    train.tune,
     train.train,
+    compare.compare,
     evaluate.evaluate,
 ):
     app.command()(command)
@@ -29,6 +34,10 @@ for command in (
 def main(args: list[str] | None = None) -> None:
     try:
         app(args, prog_name="cdcr")
+    except ModuleNotFoundError as error:
+        if not (extra := _EXTRAS.get(error.name or "")):
+            raise
+        sys.exit(f"cdcr: this needs {error.name}. Run: pip install 'spacy-cdcr[{extra}]'")
     except (CdcrError, OSError) as error:
         print("cdcr: " + " ".join(str(error).splitlines()), file=sys.stderr)
         sys.exit(1)

@@ -9,10 +9,13 @@ from typer import Option
 
 from ..errors import InputError
 from ..formats.dates import DateOrder
-from ..formats.fields import FIELDS
+from ..formats.fields import FIELDS, MAX_TEXT
 from ..formats.inputs import ReadOptions
 
 if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from ..pipeline.component import EventAnnotator
     from ..resolution.resolver import Resolver
 
 
@@ -43,6 +46,12 @@ Columns = Annotated[
 ]
 Encoding = Annotated[str, Option(help="The encoding of the input files.")]
 DateOrderOption = Annotated[Order | None, Option(help="How to read a date such as 03/04/2024.")]
+Pipeline = Annotated[
+    str | None, Option(help="A spaCy pipeline to run first, such as an entity linker.")
+]
+Credits = Annotated[
+    list[str] | None, Option(help="Who labelled the data, for the model's metadata.")
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
 
 
@@ -73,17 +82,33 @@ def import_code(code: Path | None) -> None:
         import_file("user_code", code)
 
 
+def load_host(pipeline: str | None, lang: str) -> "Language":
+    import spacy
+
+    nlp = spacy.load(pipeline) if pipeline else spacy.blank(lang)
+    nlp.max_length = MAX_TEXT
+    return nlp
+
+
+def load_annotator(model: str | None, lang: str | None, device: str) -> "EventAnnotator":
+    from ..bundle import Bundle
+    from ..pipeline.component import EventAnnotator, default_model
+
+    bundle = Bundle.load(model or default_model(lang or "en"))
+    return EventAnnotator(lang or bundle.meta["languages"][0], model=bundle, device=device)
+
+
 def load_resolver(
     model: str | None,
     lang: str | None,
     device: str,
     threshold: float | None = None,
     code: Path | None = None,
+    pipeline: str | None = None,
 ) -> "Resolver":
-    from ..pipeline.component import default_model
     from ..resolution.resolver import Resolver
 
     import_code(code)
-    return Resolver.load(
-        model or default_model(lang or "en"), device=device, threshold=threshold, lang=lang
-    )
+    resolver = Resolver(load_annotator(model, lang, device), threshold=threshold)
+    resolver.nlp = load_host(pipeline, resolver.annotator.lang)
+    return resolver

@@ -30,6 +30,7 @@ def resolve(
     column: options.Columns = None,
     encoding: options.Encoding = "utf-8",
     date_order: options.DateOrderOption = None,
+    pipeline: options.Pipeline = None,
     code: options.Code = None,
 ) -> None:
     """Find the events in a collection of articles."""
@@ -43,7 +44,7 @@ def resolve(
             file=sys.stderr,
         )
     folder = OutputFolder(output, RESULTS, overwrite=overwrite)
-    resolver = options.load_resolver(model, lang, device, threshold, code)
+    resolver = options.load_resolver(model, lang, device, threshold, code, pipeline)
     resolver.annotator.add_detected = add_detected
 
     from ..formats import results
@@ -57,9 +58,10 @@ def resolve(
         results.write_mentions(staged / "mentions.csv", events)
         results.write_events(staged / "events.jsonl", events)
         job.write_docs(staged / "docs.spacy", events)
+    total = sum(len(event.mentions) for event in events)
     shared = [event for event in events if len({m.doc_id for m in event.mentions}) > 1]
     print(
-        f"{len(job.articles):,} documents, {sum(len(event.mentions) for event in events):,} mentions, "
+        f"{len(job.articles):,} documents, {total:,} mentions, "
         f"{len(events):,} events, {len(shared):,} of them in more than one document "
         f"({time.perf_counter() - started:.0f} s)."
     )

@@ -24,7 +24,8 @@ def score(
     """Score two CoNLL files with MUC, B-cubed, CEAFe, LEA and the CoNLL mean."""
     from ..evaluation.metrics import coreference_scores
 
-    gold, system = conll.read_documents(key), conll.read_documents(response)
+    # Only the brackets are read, so the words' encoding does not matter.
+    gold, system = (conll.read_documents(path, errors="replace") for path in (key, response))
     for name, rows in system.items():
         if name not in gold:
             raise InputError(f"{response}: the document {name} is not in {key}.")

@@ -1,4 +1,4 @@
-"""`cdcr train`"""
+"""`cdcr train` and `cdcr tune`"""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,63 +6,93 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..errors import InputError
-from . import options
+from . import corpora, options
+
+ConfigFile = Annotated[Path, Argument(help="A resolver config, such as configs/resolver.cfg.")]
 
 
 def train(
-    config: Annotated[Path, Argument(help="A resolver config, such as configs/resolver.cfg.")],
+    config: ConfigFile,
     output: Annotated[Path, Option("--output", "-o", help="The folder for the model.")],
-    train: Annotated[list[Path], Option(help="A corpus to learn from. Repeat for several.")],
-    dev: Annotated[
-        list[Path], Option(help="A corpus to set the threshold on. Repeat for several.")
-    ],
+    train: corpora.Train = None,
+    dev: corpora.Dev = None,
     model: Annotated[str | None, Option(help="The model whose tagger and linker are kept.")] = None,
-    spans: Annotated[
-        Path | None, Option(help="A trained `cdcr_spans` pipeline to use instead.")
-    ] = None,
-    roles: Annotated[
-        Path | None, Option(help="A trained `cdcr_roles` pipeline to use instead.")
-    ] = None,
-    lang: Annotated[str, Option(help="The language of the corpora.")] = "en",
-    credit: Annotated[
-        list[str] | None, Option(help="Who labelled the data, for the model's metadata.")
-    ] = None,
-    seed: Annotated[int | None, Option(help="Replaces the config's seed.")] = None,
+    credit: options.Credits = None,
+    changes: corpora.Changes = None,
+    lang: options.Lang = None,
+    pipeline: options.Pipeline = None,
     cache: options.Cache = None,
     device: options.Device = "auto",
     code: options.Code = None,
 ) -> None:
     """Train a resolver on records with gold events, and save a complete model."""
-    from spacy.util import load_config
-
-    from ..bundle import Bundle
     from ..devices import choose_device
-    from ..formats.inputs import ReadOptions, find_files, read_records
-    from ..pipeline.component import EventAnnotator, default_model
-    from ..training.corpus import annotate_corpus
+    from ..resolution.system import System
     from ..training.fitting import train_system
+
+    if not train:
+        raise InputError("Name a corpus with --train.")
+    options.import_code(code)
+    system, annotator = (
+        System(corpora.read_config(config, changes)),
+        options.load_annotator(model, lang, device),
+    )
+    splits = [
+        corpora.annotate_corpora(names, annotator, system.config, cache, pipeline)
+        for names in (train, dev)
+    ]
+    score = train_system(system, splits[0], splits[1], choose_device(device))
+    annotator.bundle.with_resolver(system.to_files(), credit or []).save(output)
+    on_dev = "" if score is None else f", dev CoNLL F1 {100 * score:.1f}"
+    print(f"Wrote {output}: threshold {system.settings['threshold']}{on_dev}")
+
+
+def tune(
+    config: ConfigFile,
+    output: Annotated[Path, Option("--output", "-o", help="The tuned config to write.")],
+    train: corpora.Train = None,
+    dev: corpora.Dev = None,
+    seconds: Annotated[
+        float, Option(help="The search's time budget, earlier runs included.")
+    ] = 600,
+    model: options.Model = None,
+    changes: corpora.Changes = None,
+    lang: options.Lang = None,
+    pipeline: options.Pipeline = None,
+    cache: options.Cache = None,
+    device: options.Device = "auto",
+    code: options.Code = None,
+) -> None:
+    """Select features and search hyperparameters. A stopped search resumes."""
+    from ..devices import choose_device
+    from ..training.tuning import Tuner
+
+    settings = corpora.read_config(config, changes)
+    if not train or "tuning" not in settings:
+        raise InputError("Tuning needs --train, and a config with a [tuning] section.")
+    options.import_code(code)
+    annotator = options.load_annotator(model, lang, device)
+    splits = [
+        corpora.annotate_corpora(names, annotator, settings, cache, pipeline)
+        for names in (train, dev)
+    ]
+    output.parent.mkdir(parents=True, exist_ok=True)
+    tuner = Tuner(
+        settings, splits[0], choose_device(device), f"sqlite:///{output.with_suffix('.db')}"
+    )
+    tuner.tune(splits[1], seconds).to_disk(output)
+    print(f"Wrote {output}")
+
+
+def join(
+    spans: Annotated[Path, Argument(help="A trained `cdcr_spans` pipeline.")],
+    roles: Annotated[Path, Argument(help="A trained `cdcr_roles` pipeline on the same encoder.")],
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the model.")],
+    lang: Annotated[list[str], Option(help="A language that it reads. Repeat for several.")],
+    credit: options.Credits = None,
+) -> None:
+    """Join a tagger and a linker into a model that `cdcr train` can give a resolver."""
     from ..training.heads import bundle_heads
 
-    if bool(spans) != bool(roles):
-        raise InputError("Give both --spans and --roles, or neither.")
-    options.import_code(code)
-    settings = load_config(
-        config, {} if seed is None else {"training.seed": seed}, interpolate=True
-    )
-    records = [read_records(find_files([path])[0], ReadOptions(lang)) for path in (*train, *dev)]
-    base = (
-        bundle_heads(spans, roles, [lang])
-        if spans and roles
-        else Bundle.load(model or default_model(lang))
-    )
-    annotator = EventAnnotator(
-        lang, model=base, device=device, add_detected=settings["training"]["add_detected"]
-    )
-    corpora = [annotate_corpus(own, annotator, cache) for own in records]
-    system, score = train_system(
-        settings, corpora[: len(train)], corpora[len(train) :], choose_device(device)
-    )
-    base.with_resolver(system.to_files(), credit or []).save(output)
-    print(
-        f"Wrote {output}: threshold {system.settings['threshold']}, dev CoNLL F1 {100 * score:.1f}"
-    )
+    bundle_heads(spans, roles, lang).with_resolver({}, credit or []).save(output)
+    print(f"Wrote {output}")

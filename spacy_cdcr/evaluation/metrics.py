@@ -40,6 +40,11 @@ def coreference_scores(
     return scores
 
 
+def label_scores(gold: np.ndarray, labels: np.ndarray) -> dict[str, Any]:
+    """From two arrays of event numbers. Mentions whose gold event is -1 are left out."""
+    return coreference_scores(*(dict(enumerate(x[gold >= 0].tolist())) for x in (gold, labels)))
+
+
 def with_f(precision: float, recall: float) -> dict[str, float]:
     return {"p": precision, "r": recall, "f": ratio(2 * precision * recall, precision + recall)}
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ..formats.conll import write_conll
 from ..formats.records import Record
 from ..offsets import Offsets, starts_in
-from ..pipeline.component import EventAnnotator
 from ..pipeline.shards import annotate_shard, split_shards
 from ..resolution.articles import Article
 from ..resolution.events import Event
@@ -26,10 +26,7 @@ def read_articles(
     records: Sequence[Record], resolver: Resolver, cache: Path | None, *, add_detected: bool = False
 ) -> list[Article]:
     """Named by their numbers."""
-    own = resolver.annotator
-    annotator = EventAnnotator(
-        own.lang, model=own.bundle, device=own.device, add_detected=add_detected
-    )
+    annotator = resolver.annotator.with_settings(add_detected=add_detected)
     with TemporaryDirectory() as temporary:
         shards = (
             annotate_shard(s, annotator, resolver.nlp, cache or Path(temporary))
@@ -50,9 +47,15 @@ def clustering(events: Sequence[Event]) -> dict[Key, str]:
 
 
 def evaluate_records(
-    records: Sequence[Record], resolver: Resolver, cache: Path | None, *, raw_text: bool = True
+    records: Sequence[Record],
+    resolver: Resolver,
+    cache: Path | None,
+    *,
+    raw_text: bool = True,
+    conll: Path | None = None,
 ) -> dict[str, Any]:
-    """Every score that these records' labels allow. `raw_text` adds those on detected mentions."""
+    """Every score that these records' labels allow. `raw_text` adds those on detected mentions,
+    and `conll` is a folder for the key and the response."""
     scores: dict[str, Any] = {}
     if any(record.gold.links for record in records):
         scores["links"] = link_scores(records, resolver)
@@ -64,6 +67,10 @@ def evaluate_records(
 
     events = resolve(read_articles(records, resolver, cache))
     found = clustering(events)
+    if conll:
+        conll.mkdir(parents=True, exist_ok=True)
+        for name, side in (("key", gold), ("response", found)):
+            write_conll(conll / f"{name}.conll", [r.text for r in records], [*gold, *found], side)
     scores["gold_mentions"] = coreference_scores(gold, found)
     scores["gold_mentions_no_singletons"] = coreference_scores(gold, found, singletons=False)
     sure = np.array([m.confidence for event in events for m in event.mentions])

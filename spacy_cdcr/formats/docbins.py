@@ -35,4 +35,6 @@ def to_doc(record: Record, nlp: Language) -> Doc:
     layout.write_meta(doc, **fields, published=record.date)
     if record.mentions is not None:
         layout.write_spans(doc, "action", record.mentions)
+    if record.details:
+        layout.write_given(doc, record.details)
     return doc

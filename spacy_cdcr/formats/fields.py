@@ -12,6 +12,9 @@ from .records import Gold, Record
 
 MAX_TEXT = 5_000_000
 MAX_RECORD = 50_000_000
+# What a mention may have beside its offsets, its event and its extent.
+ARGUMENTS = ("participants", "times", "locations")
+ATTRIBUTES = ("prominence", "realis", "sentiment")
 
 # Our name for each field, then the names that other programs give it, the likeliest first.
 FIELDS = {
@@ -69,13 +72,10 @@ def to_record(fields: Mapping[str, Any]) -> Record:
 def to_fields(record: Record) -> dict[str, Any]:
     fields = asdict(record)
     gold = fields["gold"]
-    events = gold.pop("events")
+    del gold["events"], fields["details"]
     fields.update(topic=gold.pop("topic"), subtopic=gold.pop("subtopic"))
     if record.mentions is not None:
-        fields["mentions"] = [
-            {"start": span[0], "end": span[1]} | ({"event": events[span]} if span in events else {})
-            for span in record.mentions
-        ]
+        fields["mentions"] = [_mention_fields(action, record) for action in record.mentions]
     fields["gold"] = {k: v for k, v in gold.items() if v != getattr(Gold(), k)} or None
     return {name: value for name, value in fields.items() if value is not None}
 
@@ -98,13 +98,40 @@ def _label(fields: Mapping[str, Any], name: str) -> str | None:
 
 
 def _read_mentions(mentions: Any, record: Record) -> None:
+    def span(item: Any) -> Offsets:
+        return _span([item["start"], item["end"]], record.text)
+
     try:
         mentions = json.loads(mentions) if isinstance(mentions, str) else mentions
-        found = [(_span([m["start"], m["end"]], record.text), m.get("event")) for m in mentions]
+        found = {span(mention): mention for mention in mentions}
+        for action, mention in found.items():
+            given = {key: value for key, value in mention.items() if value is not None}
+            details: dict[str, Any] = {key: str(given[key]) for key in ATTRIBUTES if key in given}
+            details |= {key: [span(x) for x in given[key]] for key in ARGUMENTS if key in given}
+            details |= {"extent": span(given["extent"])} if "extent" in given else {}
+            record.details |= {action: details} if details else {}
+            record.gold.events |= {action: str(given["event"])} if "event" in given else {}
     except (TypeError, KeyError, json.JSONDecodeError):
-        raise InputError('\'mentions\' must be a list of {"start": ..., "end": ...}.') from None
-    record.mentions = sorted({span for span, _ in found})
-    record.gold.events = {span: str(event) for span, event in found if event is not None}
+        raise InputError(
+            'each mention, argument and extent must be {"start": N, "end": N}.'
+        ) from None
+    record.mentions = sorted(found)
+
+
+def _mention_fields(action: Offsets, record: Record) -> dict[str, Any]:
+    def named(span: Offsets) -> dict[str, Any]:
+        return {"start": span[0], "end": span[1]}
+
+    fields = named(action)
+    for key, value in record.details.get(action, {}).items():
+        fields[key] = (
+            list(map(named, value))
+            if key in ARGUMENTS
+            else named(value)
+            if key == "extent"
+            else value
+        )
+    return fields | ({"event": record.gold.events[action]} if action in record.gold.events else {})
 
 
 def _span(pair: Any, text: str) -> Offsets:

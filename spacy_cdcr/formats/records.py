@@ -1,6 +1,7 @@
 """The record: one article as every reader yields it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..offsets import Link, Offsets
 
@@ -32,4 +33,6 @@ class Record:
     source: str | None = None
     # None asks for detection; a list, even an empty one, means "these only".
     mentions: list[Offsets] | None = None
+    # What a mention may bring: `participants`, `times`, `locations`, `extent` and attributes.
+    details: dict[Offsets, dict[str, Any]] = field(default_factory=dict)
     gold: Gold = field(default_factory=Gold)

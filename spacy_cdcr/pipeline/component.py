@@ -47,6 +47,11 @@ class EventAnnotator:
                 self.model = Bundle.load(self.model or default_model(self.lang))
             return self.model
 
+    def with_settings(self, *, add_detected: bool) -> "EventAnnotator":
+        return EventAnnotator(
+            self.lang, self.name, model=self.bundle, device=self.device, add_detected=add_detected
+        )
+
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc])
         return doc

@@ -1,6 +1,6 @@
 """A model's encoder and heads, loaded: Docs in, annotated Docs out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from spacy.tokens import Doc
@@ -9,7 +9,7 @@ from ..annotations import layout
 from ..bundle import Bundle
 from ..devices import choose_device
 from ..lang import lemma
-from ..offsets import Offsets, overlaps
+from ..offsets import Link, Offsets, enclosing, overlaps
 from .encoder import Encoder, WordBatch
 from .heads import head_from_bytes, unwrap
 from .linker import build_linker
@@ -31,7 +31,7 @@ class Network:
         self.lemma_vectors = LemmaVectors(self.encoder)
 
     def annotate(self, docs: Sequence[Doc], *, add_detected: bool) -> None:
-        by_doc = [split_sentences(doc) for doc in docs]
+        by_doc = [_with_given_arguments(doc, split_sentences(doc)) for doc in docs]
         for batch in self.encoder.batches([s for sentences in by_doc for s in sentences]):
             self._annotate_batch(batch, add_detected)
         lemmas = [
@@ -62,6 +62,8 @@ class Network:
                     given[kind] if kind in given and kind != "action" else _apart(found, actions)
                 )
             sentence.spans["action"] = sorted(actions + sentence.spans["action"])
+            for kind, spans in sentence.given_arguments.items():
+                sentence.spans[kind] = sorted(spans + _apart(sentence.spans[kind], spans))
         unwrap(self.linker).annotate(batch, self.linker.predict(batch))
         for sentence, given in zip(batch.sentences, givens):
             if "action" in given and not add_detected:
@@ -73,9 +75,43 @@ class Network:
         layout.write_spans(doc, "sentence", (sentence.offsets for sentence in sentences))
         for kind in layout.KINDS:
             layout.write_spans(doc, kind, (span for s in sentences for span in s.spans[kind]))
-        layout.write_links(doc, (link for sentence in sentences for link in sentence.links))
+        layout.write_links(doc, _links(doc, sentences))
         detected = [span for sentence in sentences for span in sentence.detected]
         layout.write_encoding(doc, self.id, layout.Encoding(detected, vectors))
+
+
+def _given_arguments(doc: Doc) -> dict[Offsets, dict[str, list[Offsets]]]:
+    """By action and kind, for the kinds that came with the action."""
+    return {
+        action: {
+            k: [(a, b) for a, b in given[f"{k}s"]]
+            for k in layout.ARGUMENT_KINDS
+            if f"{k}s" in given
+        }
+        for action, given in layout.read_given(doc).items()
+    }
+
+
+def _with_given_arguments(doc: Doc, sentences: list[Sentence]) -> list[Sentence]:
+    by_offsets = {sentence.offsets: sentence for sentence in sentences}
+    bounds = list(by_offsets)
+    for arguments in _given_arguments(doc).values():
+        for kind, spans in arguments.items():
+            for span in spans:
+                own = by_offsets[enclosing(span, bounds)].given_arguments
+                own[kind] = sorted({span, *own.get(kind, ())})
+    return sentences
+
+
+def _links(doc: Doc, sentences: list[Sentence]) -> Iterator[Link]:
+    """Arguments of a kind that came with an action replace those that the linker found."""
+    given = _given_arguments(doc)
+    for sentence in sentences:
+        for action, span in sentence.links:
+            if not any(span in sentence.spans[kind] for kind in given.get(action, ())):
+                yield action, span
+        for action in sentence.spans["action"]:
+            yield from ((action, x) for spans in given.get(action, {}).values() for x in spans)
 
 
 def _apart(spans: list[Offsets], others: list[Offsets]) -> list[Offsets]:

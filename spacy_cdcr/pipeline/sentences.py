@@ -27,6 +27,8 @@ class Sentence:
     # Character offsets in the document, for the kinds that were given or have been detected.
     spans: dict[str, list[Offsets]] = field(default_factory=dict)
     links: list[Link] = field(default_factory=list)
+    # Arguments that came with a given action, by kind. Detected ones are added around them.
+    given_arguments: dict[str, list[Offsets]] = field(default_factory=dict)
     # The tagger's own actions, and pooled vectors by name.
     detected: list[Offsets] = field(default_factory=list)
     vectors: dict[str, np.ndarray] = field(default_factory=dict)

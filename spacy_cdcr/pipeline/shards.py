@@ -31,11 +31,13 @@ def split_shards(records: Iterable[Record]) -> Iterator[list[Record]]:
 def annotate_shard(
     records: Sequence[Record], annotator: EventAnnotator, nlp: Language, folder: Path
 ) -> tuple[Path, list[Doc]]:
-    job = layout.FORMAT, annotator.bundle.annotator_id, annotator.add_detected, nlp.lang, records
+    """`nlp` tokenizes, and any components that it has run first."""
+    host = nlp.lang, nlp.meta["name"], nlp.meta["version"], nlp.pipe_names
+    job = layout.FORMAT, annotator.bundle.annotator_id, annotator.add_detected, host, records
     path = folder / f"{hashlib.sha256(repr(job).encode()).hexdigest()[:32]}.spacy"
     if path.exists():
         return path, list(read_docbins(path, nlp.vocab))
-    docs = list(annotator.pipe(to_doc(record, nlp) for record in records))
+    docs = list(annotator.pipe(nlp.pipe(to_doc(record, nlp) for record in records)))
     folder.mkdir(parents=True, exist_ok=True)
     DocBin(docs=docs).to_disk(path.with_suffix(".part"))
     path.with_suffix(".part").replace(path)

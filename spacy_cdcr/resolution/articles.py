@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
@@ -13,11 +14,12 @@ from ..errors import InputError
 from ..grounding.gazetteer import Place
 from ..grounding.intervals import Interval
 from ..lang import lemma
-from ..offsets import Offsets
+from ..offsets import Offsets, enclosing
 from ..pipeline.vectors import POOLED
 from .terms import term_id, word_term
 
 _ACTION_VECTORS = ("lemma", *(name for name, (kind, *_) in POOLED.items() if kind == "action"))
+_NONE: Mapping[str, Any] = {}
 
 
 @dataclass
@@ -47,8 +49,13 @@ class Article:
     lemmas: list[str]
     dates: list[Interval | None]
     places: list[Place | None]
-    # Every place that the text names, in text order.
-    named_places: list[Place]
+    # What the user gave with each action: `extent`, `prominence`, `realis`, `sentiment`.
+    attributes: list[Mapping[str, Any]]
+    # A value for each time span and each location span.
+    named_dates: list[Interval | None]
+    named_places: list[Place | None]
+    # What the host's entity linker found: character offsets and `kb_id_`.
+    entities: list[tuple[int, int, str]]
 
     @property
     def actions(self) -> list[Offsets]:
@@ -57,7 +64,10 @@ class Article:
     def identity(self) -> tuple[str, str, bytes]:
         """Equal for copies. Sorting by it makes a result independent of order and of ids."""
         spans = [np.searchsorted(self.word_starts, self.spans[kind]) for kind in layout.KINDS]
-        parts = [*(words.tobytes() for words in spans), " ".join(self.lemmas).encode()]
+        parts = [
+            *(words.tobytes() for words in spans),
+            repr([self.lemmas, self.entities, *filter(None, self.attributes)]).encode(),
+        ]
         return self.content_hash, self.published or "", hashlib.sha256(b"|".join(parts)).digest()
 
     def with_actions(self, kept: Sequence[int]) -> "Article":
@@ -74,6 +84,7 @@ class Article:
             lemmas=[self.lemmas[row] for row in kept],
             dates=[self.dates[row] for row in kept],
             places=[self.places[row] for row in kept],
+            attributes=[self.attributes[row] for row in kept],
         )
 
 
@@ -96,6 +107,7 @@ def read_article(doc: Doc, model: str) -> Article:
         numbers = {span: number for number, span in enumerate(offsets[kind])}
         rows = [(at, numbers[span]) for at, m in enumerate(mentions) for span in m.arguments[kind]]
         links[kind] = _pairs(rows)
+    given = layout.read_given(doc)
     title_words = re.findall(r"\w+(?:[.,]\d+)*", view.title or "")
     return Article(
         id=view.id,
@@ -120,7 +132,14 @@ def read_article(doc: Doc, model: str) -> Article:
         lemmas=[lemma(text[start:end], lang) for start, end in offsets["action"]],
         dates=[mention.date for mention in mentions],
         places=[mention.place for mention in mentions],
-        named_places=list(grounding.places.values()),
+        attributes=[given.get(action, _NONE) for action in offsets["action"]],
+        named_dates=[
+            grounding.date([span], enclosing(span, offsets["sentence"])) for span in offsets["time"]
+        ],
+        named_places=[grounding.places.get(span) for span in offsets["location"]],
+        entities=[
+            (e.start_char, e.end_char, e.kb_id_) for e in doc.ents if e.kb_id_ not in ("", "NIL")
+        ],
     )
 
 

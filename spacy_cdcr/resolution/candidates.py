@@ -6,11 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..errors import InputError
 from .columns import Bags
 from .neighbours import nearest
 from .pairs import distinct_pairs
 from .table import MentionTable
 
+MAX_ALL_PAIRS = 15_000
 _HASHES = 4
 
 
@@ -48,3 +50,17 @@ def _hashed(bags: Bags, width: int) -> Tensor:
         codes = codes * 48271 % (2**31 - 1)
         points.scatter_add_(1, (codes >> 1) % width, bags.weights * (2 * (codes & 1) - 1))
     return torch.nn.functional.normalize(points, dim=1)
+
+
+class AllPairs:
+    """Every pair, as in both papers. The cost grows with the square of the collection."""
+
+    def __call__(self, table: MentionTable, among: np.ndarray) -> np.ndarray:
+        if len(among) > MAX_ALL_PAIRS:
+            raise InputError(
+                f"This model scores all pairs, which it does for at most {MAX_ALL_PAIRS:,} "
+                f"mentions, not {len(among):,}. Use a bundled model, or fewer documents."
+            )
+        return np.stack(
+            [among.astype(np.int32)[side] for side in np.triu_indices(len(among), 1)], axis=1
+        )

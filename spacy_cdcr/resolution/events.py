@@ -64,6 +64,16 @@ class EventMention:
         spans = self.article.spans[kind][links[links[:, 0] == self.number, 1]].tolist()
         return [(start, " ".join(self.article.text[start:end].split())) for start, end in spans]
 
+    @property
+    def extent(self) -> str:
+        """The whole event span: as given, or else from the action and its arguments."""
+        spans = [(self.start_char, self.end_char)]
+        for kind, links in self.article.links.items():
+            spans += self.article.spans[kind][links[links[:, 0] == self.number, 1]].tolist()
+        whole = min(span[0] for span in spans), max(span[1] for span in spans)
+        start, end = self.article.attributes[self.number].get("extent", whole)
+        return " ".join(self.article.text[start:end].split())
+
     def _key(self) -> tuple[object, ...]:
         return self.doc_id, self.start_char, self.end_char, self.event_id
 

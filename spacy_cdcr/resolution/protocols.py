@@ -60,6 +60,9 @@ class Scorer(Protocol):
         self, table: MentionTable, pairs: np.ndarray, features: Features
     ) -> ScoredPairs: ...
 
+    def importance(self, names: Sequence[str]) -> dict[str, float]:
+        """How much the scorer relies on each of these features, on any scale."""
+
     def to_files(self) -> dict[str, bytes]: ...
 
     def from_files(self, files: Mapping[str, bytes]) -> None: ...

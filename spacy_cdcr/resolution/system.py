@@ -10,7 +10,8 @@ from thinc.api import Config, ConfigValidationError
 
 from ..errors import InputError
 from .features import FeatureSet
-from .protocols import Candidates, Clusterer, ScoredPairs, Scorer
+from .preclustering import PRECLUSTERERS, WithinGroups
+from .protocols import Candidates, Clusterer, Features, ScoredPairs, Scorer
 from .table import MentionTable
 from .terms import TermWeights
 
@@ -25,8 +26,13 @@ class System:
     def __init__(self, config: Config) -> None:
         self.config = config
         parts = build(config, "resolver")
-        self.candidates: Candidates = parts["candidates"]
-        self.features = FeatureSet(parts["features"], parts.get("only_features"))
+        self.unrestricted_candidates: Candidates = parts["candidates"]
+        self.candidates = self.unrestricted_candidates
+        if (name := parts.get("precluster")) is not None:
+            if name not in PRECLUSTERERS:
+                raise InputError(f"`precluster` is one of {', '.join(PRECLUSTERERS)}, not {name}.")
+            self.candidates = WithinGroups(self.candidates, PRECLUSTERERS[name])
+        self.features: Features = FeatureSet(parts["features"], parts.get("only_features"))
         self.scorer: Scorer = parts["scorer"]
         self.clusterer: Clusterer = parts["clusterer"]
         # None fits the weights to each collection.

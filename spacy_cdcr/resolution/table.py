@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 LEAD_SENTENCES = 3
 _LEAD_WORDS = 60
+_BAG_SIZES = {"document": 128, "context": 48, "lead": 40, "sentence": 24, "window": 10, "lemma": 1}
 _WINDOW = 5
 _NEARBY_ACTIONS = 3
 _ARGUMENTS = ("participant", "time", "location")
@@ -85,16 +86,15 @@ class MentionTable:
         return rows[:, 0], rows[:, 1]
 
     def bags(self, name: str) -> Bags:
-        """`document`, `lead`, `sentence`, `window`, `action`, `participant`, `time` or `location`,
+        """`document`, `lead`, `context`, `sentence`, `window`, `action` or a kind of argument,
         with `_names` or `_numbers` for those words only; `lemma`; `nearby_actions`."""
         return self.column(("bags", name), lambda: self._build_bags(name))
 
     def _build_bags(self, name: str) -> Bags:
         region, _, only = name.partition("_")
-        owner = {"document": self.doc, "lead": self.doc, "sentence": self.sentence}.get(region)
-        size = {"document": 128, "lead": 40, "sentence": 24, "window": 10}.get(region, 8)
+        size = _BAG_SIZES.get(region, 8)
         if name == "lemma":
-            rows, terms, size = np.arange(len(self)), self.lemma_terms, 1
+            rows, terms = np.arange(len(self)), self.lemma_terms
         elif name == "nearby_actions":
             rows, terms = self._nearby_actions()
         else:
@@ -103,27 +103,28 @@ class MentionTable:
             if only:
                 flags = self._joined(lambda a: a.is_name if only == "names" else a.is_number)
                 terms, size = terms * flags[words], size // 3
-            elif owner is self.doc:
-                titled = np.repeat(
-                    np.arange(len(self.articles)), [len(a.title_terms) for a in self.articles]
-                )
-                rows, terms = (
-                    np.r_[rows, titled],
-                    np.r_[terms, self._joined(lambda a: a.title_terms)],
-                )
-        count = (
-            len(self)
-            if owner is None
-            else len(self.word_ranges("sentence")[0])
-            if region == "sentence"
-            else len(self.articles)
-        )
+            elif region in ("document", "lead"):
+                sizes = [len(article.title_terms) for article in self.articles]
+                rows = np.r_[rows, np.repeat(np.arange(len(sizes)), sizes)]
+                terms = np.r_[terms, self._joined(lambda article: article.title_terms)]
+        owner, count = None, len(self)
+        if region in ("document", "lead"):
+            owner, count = self.tensor(self.doc), len(self.articles)
+        elif region in ("sentence", "context"):
+            owner, count = self.tensor(self.sentence), len(self.word_ranges("sentence")[0])
 
         def weigh(terms: np.ndarray, counts: np.ndarray) -> np.ndarray:
             return self.weights(terms) * (1 + np.log(counts))
 
         bags = Bags.collect(rows[terms > 0], terms[terms > 0], weigh, (count, size), self.device)
-        return replace(bags, owner=None if owner is None else self.tensor(owner))
+        return replace(bags, owner=owner)
+
+    def context_ranges(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each sentence, the words from two sentences before it to two after."""
+        (first, stop), docs = self.word_ranges("sentence"), self.docs_of("sentence")
+        at = np.arange(len(docs))
+        low, high = np.searchsorted(docs, docs), np.searchsorted(docs, docs, "right") - 1
+        return first[np.maximum(at - 2, low)], stop[np.minimum(at + 2, high)]
 
     def _region(self, region: str) -> tuple[np.ndarray, np.ndarray]:
         """Rows, and beside each one of its words."""
@@ -132,6 +133,8 @@ class MentionTable:
             return expand(first, stop)
         if region == "lead":
             return expand(first, np.minimum(stop, first + _LEAD_WORDS))
+        if region == "context":
+            return expand(*self.context_ranges())
         if region == "window":
             first, stop = (bound[self.sentence] for bound in self.word_ranges("sentence"))
             rows, words = expand(
@@ -161,17 +164,17 @@ class MentionTable:
         return rows[kept], self._joined(lambda a: a.detected_terms)[at[kept]]
 
     def vectors(self, name: str) -> Vectors:
-        """`document`, `lead`, `sentence`, `window`, `action`, `action_middle`, `lemma`, or the mean
-        of a mention's arguments of one kind."""
+        """`document`, `lead`, `opening`, `sentence`, `window`, `action`, `action_middle`, `lemma`,
+        or the mean of a mention's arguments of one kind."""
         return self.column(("vectors", name), lambda: self._build_vectors(name))
 
     def stored_vectors(self, name: str) -> Tensor:
         return self.tensor(self._joined(lambda article: article.vectors[name]))
 
     def _build_vectors(self, name: str) -> Vectors:
-        if name in ("document", "lead"):
+        if counted := {"document": np.inf, "lead": LEAD_SENTENCES, "opening": 1}.get(name):
             docs, (first, stop) = self.docs_of("sentence"), self.word_ranges("sentence")
-            members = np.flatnonzero((ranks(docs) < LEAD_SENTENCES) | (name == "document"))
+            members = np.flatnonzero(ranks(docs) < counted)
             sentences, sizes = self.vectors("sentence").values, (stop - first)[members]
             sums = sum_rows(sentences, sizes, docs[members], members, len(self.articles))
             return Vectors(sums, self.tensor(self.doc))

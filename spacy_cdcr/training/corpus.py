@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import spacy
 from scipy import sparse
+from spacy.language import Language
 
 from ..errors import InputError
 from ..formats.records import Gold, Record
@@ -40,11 +41,14 @@ Corpus = list[Labelled]
 
 
 def annotate_corpus(
-    records: Sequence[Record], annotator: EventAnnotator, cache: Path | None
+    records: Sequence[Record],
+    annotator: EventAnnotator,
+    cache: Path | None,
+    host: Language | None = None,
 ) -> Corpus:
     if not any(record.gold.events for record in records):
         raise InputError("Found no gold events. Give each record's mentions an 'event'.")
-    nlp, model = spacy.blank(annotator.lang), annotator.bundle.annotator_id
+    nlp, model = host or spacy.blank(annotator.lang), annotator.bundle.annotator_id
     articles = []
     with TemporaryDirectory() as temporary:
         for shard in split_shards(records):

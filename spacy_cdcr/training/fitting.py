@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
-from thinc.api import Config
 
 from ..errors import InputError
-from ..evaluation.metrics import coreference_scores, placed_rightly
+from ..evaluation.metrics import label_scores, placed_rightly
 from ..resolution.confidence import UNCALIBRATED, evidence
 from ..resolution.protocols import ScoredPairs
 from ..resolution.system import System, build
@@ -23,8 +22,8 @@ _LEAST_STORIES = 3
 Trial = tuple[ScoredPairs, np.ndarray]
 
 
-def fit_scorer(config: Config, train: Sequence[Corpus], device: torch.device) -> System:
-    system, settings = System(config.copy()), build(config, "training")
+def fit_scorer(system: System, train: Sequence[Corpus], device: torch.device) -> System:
+    settings = build(system.config, "training")
     if settings["ship_term_weights"]:
         system.term_weights = TermWeights.fit(
             [_story_terms(corpus) for corpus in train], _LEAST_STORIES
@@ -39,10 +38,16 @@ def fit_scorer(config: Config, train: Sequence[Corpus], device: torch.device) ->
 
 
 def train_system(
-    config: Config, train: Sequence[Corpus], dev: Sequence[Corpus], device: torch.device
-) -> tuple[System, float]:
-    """Also gives the mean CoNLL F1 on dev, with gold mentions alone and among any detected ones."""
-    system = fit_scorer(config, train, device)
+    system: System, train: Sequence[Corpus], dev: Sequence[Corpus], device: torch.device
+) -> float | None:
+    """Gives the mean CoNLL F1 on dev. Without dev, the config's threshold stays."""
+    fit_scorer(system, train, device)
+    return fit_threshold(system, dev, device) if dev else None
+
+
+def fit_threshold(system: System, dev: Sequence[Corpus], device: torch.device) -> float:
+    """With gold mentions alone, and among any detected ones."""
+    config = system.config
     views = [[item.gold_only() for item in corpus] for corpus in dev]
     views += dev if config["training"]["add_detected"] else []
     trials = [trial(system, view, device) for view in views]
@@ -52,7 +57,7 @@ def train_system(
     }
     best = system.settings["threshold"] = max(scores, key=scores.__getitem__)
     system.settings["confidence"] = _calibration(system, trials, best)
-    return system, float(scores[best])
+    return float(scores[best])
 
 
 def trial(system: System, corpus: Corpus, device: torch.device) -> Trial:
@@ -63,10 +68,7 @@ def trial(system: System, corpus: Corpus, device: torch.device) -> Trial:
 
 def conll_f1(system: System, trial: Trial, threshold: float) -> float:
     scored, gold = trial
-    labels = system.cluster(scored, threshold)[0]
-    return coreference_scores(
-        *(dict(enumerate(side[gold >= 0].tolist())) for side in (gold, labels))
-    )["conll"]
+    return label_scores(gold, system.cluster(scored, threshold)[0])["conll"]
 
 
 def _story_terms(corpus: Corpus) -> list[set[int]]:

@@ -28,21 +28,23 @@ def _repeats(table: MentionTable) -> np.ndarray:
     return np.searchsorted(keys, wanted, "right") - np.searchsorted(keys, wanted)
 
 
+def distances_in_document(table: MentionTable, left: Tensor, right: Tensor) -> dict[str, Tensor]:
+    doc, sentence = (
+        table.values("doc", lambda: table.doc),
+        table.values("sentence", lambda: table.sentence),
+    )
+    word = table.values("word", lambda: table.first)
+    same = doc[left] == doc[right]
+    return {
+        "same_document": same,
+        "sentence_distance": torch.where(same, (sentence[left] - sentence[right]).abs(), torch.nan),
+        "word_distance": torch.where(same, (word[left] - word[right]).abs(), torch.nan),
+    }
+
+
 class PositionFeatures:
     def __call__(self, table: MentionTable, left: Tensor, right: Tensor) -> dict[str, Tensor]:
-        doc, sentence = (
-            table.values("doc", lambda: table.doc),
-            table.values("sentence", lambda: table.sentence),
-        )
-        word = table.values("word", lambda: table.first)
-        same = doc[left] == doc[right]
-        values = {
-            "same_document": same,
-            "sentence_distance": torch.where(
-                same, (sentence[left] - sentence[right]).abs(), torch.nan
-            ),
-            "word_distance": torch.where(same, (word[left] - word[right]).abs(), torch.nan),
-        }
+        values = distances_in_document(table, left, right)
         own = {
             "sentence_number": lambda: ranks(table.docs_of("sentence"))[table.sentence],
             "action_words": lambda: table.stop - table.first,

@@ -58,7 +58,7 @@ def story_date(article: "Article") -> Interval | None:
 
 def story_place(article: "Article") -> Place | None:
     """The place that an article names most, counting the regions around it."""
-    counts = Counter(article.named_places)
+    counts = Counter(filter(None, article.named_places))
     top = dict(counts.most_common(20))
     return max(
         top, key=lambda p: sum(n for q, n in top.items() if q == p or q.contains(p)), default=None

@@ -112,6 +112,10 @@ class CascadeScorer:
             rows.append((example, _joined(own, added), example.labels[hopeful]))
         self.second = Trees.fit(*_labelled(rows), [*names, *added], self.second_settings, seed)
 
+    def importance(self, names: Sequence[str]) -> dict[str, float]:
+        """Of the first trees. The second lean on what the first pass made of the same features."""
+        return self.first.importance()
+
     def to_files(self) -> dict[str, bytes]:
         return {
             "first_trees.ubj": self.first.to_bytes(),

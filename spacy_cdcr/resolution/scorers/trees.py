@@ -40,6 +40,11 @@ class Trees:
             return np.zeros(0, np.float32)
         return self.booster.inplace_predict(values.cpu().numpy(), validate_features=False)
 
+    def importance(self) -> dict[str, float]:
+        """The mean gain of each feature's splits."""
+        gains: dict[str, Any] = self.booster.get_score(importance_type="gain")
+        return gains
+
     def to_bytes(self) -> bytes:
         return bytes(self.booster.save_raw("ubj"))
 
