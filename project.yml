@@ -11,6 +11,13 @@ vars:
   # A spaCy pipeline with a parser and NER. It teaches, and is not part of the result.
   parser: "en_core_web_trf"
   gpu_id: -1
+  # For Dutch. The folder in `data` that holds MEANTIME as records is named meantime-nl.
+  parser_nl: "nl_core_news_md"
+  multilingual: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+  # Static vectors and parts of speech for De Langhe et al.'s features on ECB+.
+  vectors_en: "en_core_web_lg"
+  # The budget of each hyperparameter search.
+  seconds: 60
   seed: 0
   version: "0.1.0"
   ecbplus: "https://raw.githubusercontent.com/cltl/ecbPlus/3aa071e12fd08fc0705b16bb1841e7a9c5c22420/ECB%2B_LREC2014"
@@ -37,6 +44,9 @@ assets:
 
 workflows:
   all: [convert, train-teacher, parse, teach, train-spans, train-roles, join, train, evaluate, package]
+  dutch: [convert, train-teacher, parse, teach, dutch-teach, dutch-heads, dutch-train, dutch-evaluate]
+  bugert2021: [convert, bugert2021-train, bugert2021-analyse, bugert2021-fcc]
+  delanghe2022: [convert, delanghe2022-meantime, delanghe2022-ecbplus]
 
 commands:
   - name: convert
@@ -119,3 +129,135 @@ commands:
       - "python -m spacy package training/pipeline packages --name cdcr_news --version ${vars.version} --build wheel --force"
     deps: [training/model, configs/pipeline.cfg]
     outputs: ["packages/en_cdcr_news-${vars.version}"]
+
+  - name: dutch-teach
+    help: "Label Dutch text with a tagger trained on English and a Dutch parser. No gold label is used"
+    script:
+      - >-
+        python -m spacy train configs/spans.cfg -o training/dutch/transfer
+        --components.cdcr_spans.model.encoder.name ${vars.multilingual}
+        --components.cdcr_spans.model.encoder.layers [0,4,8,12]
+        --paths.train corpus/taught/train.jsonl --paths.dev corpus/ecbplus/dev.jsonl
+        --training.max_steps 1200 --training.eval_frequency 1200
+        --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+      - "python -m spacy_cdcr parse '${vars.data}/meantime-nl' -o corpus/parses-nl.spacy --parser ${vars.parser_nl}"
+      - "python -m spacy_cdcr teach '${vars.data}/meantime-nl' -o corpus/taught-nl.jsonl --tagger training/dutch/transfer/model-last --parses corpus/parses-nl.spacy --lang nl --verbs"
+    deps: [corpus/taught, "${vars.data}/meantime-nl", configs/spans.cfg]
+    outputs: [corpus/taught-nl.jsonl]
+
+  - name: dutch-heads
+    help: "Train the multilingual tagger and linker on both languages"
+    script:
+      - >-
+        python -m spacy train configs/spans.cfg -o training/dutch/spans
+        --components.cdcr_spans.model.encoder.name ${vars.multilingual}
+        --components.cdcr_spans.model.encoder.layers [0,4,8,12]
+        --nlp.lang nl --paths.train corpus/taught-nl.jsonl --corpora.train.repeat 3
+        --paths.transfer corpus/taught/train.jsonl --paths.dev corpus/taught-nl.jsonl
+        --training.max_steps 2500 --training.eval_frequency 2500
+        --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+      - >-
+        python -m spacy train configs/roles.cfg -o training/dutch/roles
+        --components.cdcr_roles.model.encoder.name ${vars.multilingual}
+        --components.cdcr_roles.model.encoder.layers [0,4,8,12]
+        --nlp.lang nl --paths.train corpus/taught-nl.jsonl --corpora.train.repeat 3
+        --paths.transfer corpus/taught/train.jsonl --paths.dev corpus/taught-nl.jsonl
+        --training.max_steps 2500 --training.eval_frequency 2500
+        --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+      - >-
+        python -m spacy_cdcr join training/dutch/spans/model-last training/dutch/roles/model-last
+        -o training/dutch/annotator --lang nl --lang en --lang xx
+        --credit 'ECB+ (Cybulska and Vossen 2014, CC BY 3.0)'
+        --credit 'Gun Violence Corpus (Vossen, Ilievski, Postma and Segers 2018, CC BY 4.0)'
+        --credit 'NewsReader MEANTIME (Minard et al. 2016, CC BY 4.0)'
+    deps: [corpus/taught, corpus/taught-nl.jsonl, configs/spans.cfg, configs/roles.cfg]
+    outputs: [training/dutch/annotator]
+
+  - name: dutch-train
+    help: "Train the multilingual resolver on the English and Dutch corpora"
+    script:
+      - >-
+        python -m spacy_cdcr train configs/multilingual.cfg -o training/dutch/model
+        --model training/dutch/annotator --cache corpus/annotated
+        --train en:corpus/ecbplus/train.jsonl --train '${vars.data}/meantime-nl'
+        --dev en:corpus/ecbplus/dev.jsonl --set training.seed=${vars.seed}
+    deps: [corpus/ecbplus, training/dutch/annotator, configs/multilingual.cfg, configs/resolver.cfg]
+    outputs: [training/dutch/model]
+
+  - name: dutch-evaluate
+    help: "Score that recipe on each Dutch topic left out of training, and score detection"
+    script:
+      - >-
+        python -m spacy_cdcr compare configs/multilingual.cfg -o metrics/dutch
+        --model training/dutch/annotator --cache corpus/annotated
+        --train en:corpus/ecbplus/train.jsonl --dev en:corpus/ecbplus/dev.jsonl
+        --test '${vars.data}/meantime-nl' --leave-topic-out
+      - "python -m spacy_cdcr evaluate '${vars.data}/meantime-nl' --model training/dutch/model --cache corpus/annotated -o metrics/dutch"
+    deps: [training/dutch/model]
+    outputs: [metrics/dutch]
+
+  - name: bugert2021-train
+    help: "Select features, tune and train the system of Bugert et al. 2021 on each corpus"
+    script:
+      - "python -m spacy_cdcr tune configs/bugert2021.cfg -o training/bugert2021-ecbplus.cfg --train corpus/ecbplus/train.jsonl --dev corpus/ecbplus/dev.jsonl --seconds ${vars.seconds} --cache corpus/annotated"
+      - "python -m spacy_cdcr train training/bugert2021-ecbplus.cfg -o training/bugert2021-ecbplus --train corpus/ecbplus/train.jsonl --dev corpus/ecbplus/dev.jsonl --cache corpus/annotated"
+      - "python -m spacy_cdcr tune configs/bugert2021.cfg -o training/bugert2021-gvc.cfg --train corpus/gvc/train.jsonl --dev corpus/gvc/dev.jsonl --seconds ${vars.seconds} --cache corpus/annotated"
+      - "python -m spacy_cdcr train training/bugert2021-gvc.cfg -o training/bugert2021-gvc --train corpus/gvc/train.jsonl --dev corpus/gvc/dev.jsonl --cache corpus/annotated"
+    deps: [corpus/ecbplus, corpus/gvc, configs/bugert2021.cfg]
+    outputs: [training/bugert2021-ecbplus, training/bugert2021-gvc]
+
+  - name: bugert2021-analyse
+    help: "Write that paper's tables and figures"
+    script:
+      - "python -m spacy_cdcr evaluate corpus/ecbplus/test.jsonl --model training/bugert2021-ecbplus --no-raw-text --cache corpus/annotated -o metrics/bugert2021/ecbplus"
+      - >-
+        python -m spacy_cdcr evaluate corpus/ecbplus/test.jsonl --model training/bugert2021-ecbplus
+        --train corpus/ecbplus/train.jsonl --dev corpus/ecbplus/dev.jsonl
+        --analysis statistics,sizes,baselines,seeds,links,errors,preclustering,importance,masking
+        --cache corpus/annotated -o metrics/bugert2021/ecbplus
+      - "python -m spacy_cdcr evaluate corpus/gvc/test.jsonl --model training/bugert2021-gvc --no-raw-text --cache corpus/annotated -o metrics/bugert2021/gvc"
+      - >-
+        python -m spacy_cdcr evaluate corpus/gvc/test.jsonl --model training/bugert2021-gvc
+        --train corpus/gvc/train.jsonl --dev corpus/gvc/dev.jsonl
+        --analysis statistics,sizes,baselines,seeds,links,errors,preclustering,importance,masking
+        --cache corpus/annotated -o metrics/bugert2021/gvc
+      - >-
+        python -m spacy_cdcr evaluate corpus/ecbplus/test.jsonl corpus/gvc/test.jsonl
+        --model training/bugert2021-ecbplus --analysis transfer,grid --seeds 1
+        --train corpus/ecbplus/train.jsonl --train corpus/gvc/train.jsonl
+        --dev corpus/ecbplus/dev.jsonl --dev corpus/gvc/dev.jsonl
+        --subset sports=5,7,10,25,29,31 --subset guns=3,8,16,18,22,33
+        --cache corpus/annotated -o metrics/bugert2021/joint
+    deps: [training/bugert2021-ecbplus, training/bugert2021-gvc]
+    outputs: [metrics/bugert2021/ecbplus, metrics/bugert2021/gvc, metrics/bugert2021/joint]
+
+  - name: bugert2021-fcc
+    help: "The same on FCC-T, where the data folder has it as fcc"
+    script:
+      - "python scripts/bugert2021_fcc.py '${vars.data}/fcc' ${vars.seconds}"
+
+  - name: delanghe2022-meantime
+    help: "Train and score each system of De Langhe et al. 2022, leaving one Dutch topic out"
+    script:
+      - >-
+        python -m spacy_cdcr compare configs/delanghe2022/mp-xgboost.cfg
+        configs/delanghe2022/mr-base.cfg configs/delanghe2022/mr-task.cfg
+        configs/delanghe2022/mr-embedding-base.cfg configs/delanghe2022/mr-embedding-task.cfg
+        configs/delanghe2022/mp-minilm.cfg
+        --lang nl --test '${vars.data}/meantime-nl' --leave-topic-out --seconds 10
+        --cache corpus/annotated -o metrics/delanghe2022/meantime
+    deps: ["${vars.data}/meantime-nl", configs/delanghe2022]
+    outputs: [metrics/delanghe2022/meantime]
+
+  - name: delanghe2022-ecbplus
+    help: "The feature-based ones on ECB+, with k-means in place of the paper's given clusters"
+    script:
+      - >-
+        python -m spacy_cdcr compare configs/delanghe2022/mp-xgboost.cfg
+        configs/delanghe2022/mr-base.cfg configs/delanghe2022/mr-task.cfg
+        configs/delanghe2022/mr-embedding-base.cfg configs/delanghe2022/mr-embedding-task.cfg
+        --train corpus/ecbplus/train.jsonl --test corpus/ecbplus/test.jsonl --seconds 30
+        --set paths.pipeline=${vars.vectors_en} --set resolver.precluster=k-means
+        --cache corpus/annotated -o metrics/delanghe2022/ecbplus
+    deps: [corpus/ecbplus, configs/delanghe2022]
+    outputs: [metrics/delanghe2022/ecbplus]

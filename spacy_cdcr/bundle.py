@@ -12,6 +12,7 @@ from typing import Any
 from spacy import util
 
 from .errors import CdcrError, ModelError
+from .lang import language_data, languages
 from .pipeline.hub import ENCODER_FILES, encoder_folder
 
 FORMAT = 1
@@ -91,6 +92,8 @@ class Bundle:
 
 
 def _find(name: str | Path) -> Path:
+    if isinstance(name, str) and name in languages():
+        name = language_data(name)["model"]
     if isinstance(name, str) and name in bundled_models():
         return _BUNDLED / name
     root = Path(name)
@@ -101,7 +104,7 @@ def _find(name: str | Path) -> Path:
             return found[0].parent
     raise ModelError(
         f"Found no model '{name}'. Name a folder or an installed pipeline that holds one, or a "
-        f"bundled model: {', '.join(bundled_models())}."
+        f"bundled model: {', '.join(sorted({*languages(), *bundled_models()}))}."
     )
 
 

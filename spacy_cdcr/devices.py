@@ -17,6 +17,13 @@ def choose_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """The narrowest floats that the device computes with natively."""
+    if device.type == "cuda":
+        return torch.float16
+    return torch.bfloat16 if has_fast_bfloat16() else torch.float32
+
+
 def has_fast_bfloat16() -> bool:
     """Without these instructions a CPU emulates bfloat16, slower than 32-bit floats."""
     return torch.cpu._is_avx512_bf16_supported()

@@ -45,14 +45,21 @@ def write_meta(doc: Doc, **values: Any) -> None:
 
 
 def language(doc: Doc) -> str:
-    """A Doc that was loaded into an empty Vocab knows its language only from its annotations."""
-    return doc.lang_ or read_meta(doc).get("lang", "en")
+    """That of its annotations, which a Doc keeps when it is read into another Vocab."""
+    return read_meta(doc).get("lang") or doc.lang_ or "en"
 
 
 def copy_groups(source: Doc, target: Doc) -> None:
     """Between two Docs of the same tokens."""
     for name in (_META, *map(group_name, (*KINDS, "sentence"))):
         target.spans[name] = SpanGroup(target).from_bytes(source.spans[name].to_bytes())
+
+
+def text_of(doc: Doc) -> str:
+    """`doc.text`, without its cost of making a Token for each word."""
+    strings = doc.vocab.strings
+    tokens: Any = doc.to_array(["ORTH", "SPACY"]).reshape(-1, 2).tolist()
+    return "".join([strings[orth] + " " if space else strings[orth] for orth, space in tokens])
 
 
 def span_at(doc: Doc, offsets: Offsets, label: str = "") -> Span:

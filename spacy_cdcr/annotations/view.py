@@ -101,7 +101,9 @@ class DocView:
         from ..grounding.document import Grounding
 
         locations = layout.read_spans(self.doc, "location")
-        return Grounding(self.doc.text, self.published, locations, layout.language(self.doc))
+        return Grounding(
+            layout.text_of(self.doc), self.published, locations, layout.language(self.doc)
+        )
 
     @property
     def mentions(self) -> list[Mention]:

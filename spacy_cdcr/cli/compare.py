@@ -38,12 +38,13 @@ def compare(
     from ..evaluation.analyses import write_analysis
     from ..evaluation.comparison import Predictions, held_out_parts
     from ..evaluation.probes import describe
+    from ..pipeline.component import load_annotator
     from ..resolution.system import System
     from ..training.fitting import train_system
     from ..training.tuning import Tuner
 
     options.import_code(code)
-    annotator, chosen = options.load_annotator(model, lang, device), choose_device(device)
+    annotator, chosen = load_annotator(model, lang, device), choose_device(device)
     found: dict[str, Predictions] = defaultdict(Predictions)
     for path in configs:
         config = corpora.read_config(path, changes)

@@ -15,7 +15,6 @@ from ..formats.inputs import ReadOptions
 if TYPE_CHECKING:
     from spacy.language import Language
 
-    from ..pipeline.component import EventAnnotator
     from ..resolution.resolver import Resolver
 
 
@@ -85,17 +84,12 @@ def import_code(code: Path | None) -> None:
 def load_host(pipeline: str | None, lang: str) -> "Language":
     import spacy
 
-    nlp = spacy.load(pipeline) if pipeline else spacy.blank(lang)
+    try:
+        nlp = spacy.load(pipeline) if pipeline else spacy.blank(lang)
+    except ImportError as error:
+        raise InputError(f"spaCy cannot load the language '{lang}': {error}") from None
     nlp.max_length = MAX_TEXT
     return nlp
-
-
-def load_annotator(model: str | None, lang: str | None, device: str) -> "EventAnnotator":
-    from ..bundle import Bundle
-    from ..pipeline.component import EventAnnotator, default_model
-
-    bundle = Bundle.load(model or default_model(lang or "en"))
-    return EventAnnotator(lang or bundle.meta["languages"][0], model=bundle, device=device)
 
 
 def load_resolver(
@@ -106,6 +100,7 @@ def load_resolver(
     code: Path | None = None,
     pipeline: str | None = None,
 ) -> "Resolver":
+    from ..pipeline.component import load_annotator
     from ..resolution.resolver import Resolver
 
     import_code(code)

@@ -18,10 +18,10 @@ def parse(
     from spacy.tokens import DocBin
     from tqdm import tqdm
 
-    from ..formats.inputs import read_records
+    from ..formats.inputs import find_files, read_records
     from ..training.parsing import parse_records
 
-    records = read_records(inputs)
+    records = read_records(find_files(inputs)[0])
     docs = parse_records(spacy.load(parser), records)
     DocBin(docs=tqdm(docs, "Parsing", len(records), disable=None)).to_disk(output)
 
@@ -31,17 +31,23 @@ def teach(
     output: Annotated[Path, Option("--output", "-o", help="The JSON Lines file to write.")],
     tagger: Annotated[str, Option(help="A trained pipeline with `cdcr_spans`.")],
     parses: Annotated[Path, Option(help="What `cdcr parse` wrote for these records.")],
+    lang: Annotated[str, Option(help="The language of the records.")] = "en",
+    verbs: Annotated[
+        bool, Option("--verbs", help="Take the parser's main verbs as actions.")
+    ] = False,
 ) -> None:
     """Label every sentence with spans from a larger tagger and links from a parser."""
     import spacy
     from spacy.tokens import DocBin
     from tqdm import tqdm
 
-    from ..formats.inputs import read_records
+    from ..formats.inputs import find_files, read_records
     from ..formats.jsonl import write_jsonl
     from ..training.teaching import teach_records
 
-    records, nlp = read_records(inputs), spacy.load(tagger)
+    records, nlp = read_records(find_files(inputs)[0]), spacy.blank(lang)
     trees = {doc.text: doc for doc in DocBin().from_disk(parses).get_docs(nlp.vocab)}
-    taught = teach_records(nlp, trees, records)
+    taught = teach_records(
+        spacy.load(tagger).get_pipe("cdcr_spans"), nlp, trees, records, verbs=verbs
+    )
     write_jsonl(output, tqdm(taught, "Labelling", len(records), disable=None))

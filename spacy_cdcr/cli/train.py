@@ -27,6 +27,7 @@ def train(
 ) -> None:
     """Train a resolver on records with gold events, and save a complete model."""
     from ..devices import choose_device
+    from ..pipeline.component import load_annotator
     from ..resolution.system import System
     from ..training.fitting import train_system
 
@@ -35,7 +36,7 @@ def train(
     options.import_code(code)
     system, annotator = (
         System(corpora.read_config(config, changes)),
-        options.load_annotator(model, lang, device),
+        load_annotator(model, lang, device),
     )
     splits = [
         corpora.annotate_corpora(names, annotator, system.config, cache, pipeline)
@@ -65,13 +66,14 @@ def tune(
 ) -> None:
     """Select features and search hyperparameters. A stopped search resumes."""
     from ..devices import choose_device
+    from ..pipeline.component import load_annotator
     from ..training.tuning import Tuner
 
     settings = corpora.read_config(config, changes)
     if not train or "tuning" not in settings:
         raise InputError("Tuning needs --train, and a config with a [tuning] section.")
     options.import_code(code)
-    annotator = options.load_annotator(model, lang, device)
+    annotator = load_annotator(model, lang, device)
     splits = [
         corpora.annotate_corpora(names, annotator, settings, cache, pipeline)
         for names in (train, dev)

@@ -7,30 +7,51 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from spacy.language import Language
+
 from ..annotations import layout
 from ..formats.docbins import to_doc
 from ..formats.records import Record
 from ..grounding.times import ground_time
-from ..offsets import Link, starts_in
+from ..offsets import Link, overlaps, starts_in
 from ..pipeline.sentences import Sentence, split_sentences
 from ..resolution.articles import Article
 from ..resolution.resolver import Resolver
+from ..training.sentences import labelled_sentences
 from .metrics import ratio, set_scores
 
 
-def detection_scores(records: Sequence[Record], articles: Sequence[Article]) -> dict[str, Any]:
-    """Exact spans, in checked sentences only: the others are unlabelled, not empty."""
-    scores = {}
-    for kind in layout.KINDS:
-        found, right = set(), set()
-        for at, (record, article) in enumerate(zip(records, articles)):
-            checked = record.gold.checked or []
+def detection_scores(
+    records: Sequence[Record], articles: Sequence[Article], nlp: Language
+) -> dict[str, Any]:
+    """Exact spans, in checked sentences only: the others are unlabelled, not empty. Gold times and
+    locations lose a leading preposition, as they do in training."""
+    found: dict[str, set[Any]] = {kind: set() for kind in layout.KINDS}
+    right: dict[str, set[Any]] = {kind: set() for kind in layout.KINDS}
+    for at, (record, article) in enumerate(zip(records, articles)):
+        checked = record.gold.checked or []
+        sentences = list(labelled_sentences(nlp, record, [(0, len(record.text))]))
+        gold = {
+            kind: [x for s in sentences for x in s.spans[kind]] for kind in layout.ARGUMENT_KINDS
+        }
+        for kind, spans in {**gold, "action": record.gold.spans.get("action", [])}.items():
             detected = map(tuple, article.spans[kind].tolist())
-            found |= {(at, span) for span in detected if starts_in(span, checked)}
-            right |= {(at, s) for s in record.gold.spans.get(kind, ()) if starts_in(s, checked)}
-        if right:
-            scores[kind] = set_scores(found, right)
-    return scores
+            found[kind] |= {(at, span) for span in detected if starts_in(span, checked)}
+            right[kind] |= {(at, span) for span in spans if starts_in(span, checked)}
+    return {kind: set_scores(found[kind], right[kind]) for kind in layout.KINDS if right[kind]}
+
+
+def action_recall(records: Sequence[Record], articles: Sequence[Article]) -> dict[str, Any]:
+    """For a corpus that labels only some actions, where precision cannot be measured."""
+    gold = [
+        (span, a.actions) for record, a in zip(records, articles) for span in record.gold.events
+    ]
+    actions, words = (sum(len(getattr(a, name)) for a in articles) for name in ("lemmas", "terms"))
+    return {
+        "exact": ratio(sum(span in found for span, found in gold), len(gold)),
+        "overlapping": ratio(sum(overlaps(span, found) for span, found in gold), len(gold)),
+        "actions_per_100_words": ratio(100 * actions, words),
+    }
 
 
 def link_scores(records: Sequence[Record], resolver: Resolver) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from ..pipeline.shards import annotate_shard, split_shards
 from ..resolution.articles import Article
 from ..resolution.events import Event
 from ..resolution.resolver import Resolver
-from .annotation import detection_scores, link_scores
+from .annotation import action_recall, detection_scores, link_scores
 from .metrics import calibration_error, coreference_scores, placed_rightly
 
 # A mention by its record's number and its offsets.
@@ -81,11 +81,12 @@ def evaluate_records(
         return scores
     found = clustering(resolve(read_articles(records, resolver, cache, add_detected=True)))
     scores["gold_among_detected"] = coreference_scores(gold, {key: found[key] for key in gold})
+    articles = read_articles(
+        [replace(record, mentions=None) for record in records], resolver, cache
+    )
+    scores["action_recall"] = action_recall(records, articles)
     if any(record.gold.checked for record in records):
-        articles = read_articles(
-            [replace(record, mentions=None) for record in records], resolver, cache
-        )
-        scores["detection"] = detection_scores(records, articles)
+        scores["detection"] = detection_scores(records, articles, resolver.nlp)
         found = {
             (at, span): event
             for (at, span), event in clustering(resolve(articles)).items()

@@ -56,11 +56,12 @@ def _parse(text: str, lang: str, order: DateOrder | None) -> datetime | None:
     if len(text) > 100:
         return None
     import dateparser
+    from dateparser.data import language_order
 
     year_first = re.match(r"\d{4}\D", text)
     return dateparser.parse(
         text,
-        languages=list(dict.fromkeys([lang, "en"])),
+        languages=[code for code in dict.fromkeys([lang, "en"]) if code in language_order],
         settings={
             "STRICT_PARSING": True,
             "PARSERS": ["absolute-time"],

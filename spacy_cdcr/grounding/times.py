@@ -28,7 +28,7 @@ _NEAR_FUTURE = timedelta(45)
 
 def ground_time(expression: str, sentence: str, today: date | None, lang: str) -> Interval | None:
     """None where the expression names no date, or needs a day of publication and has none."""
-    with suppress(ValueError, OverflowError):  # A day that the calendar lacks.
+    with suppress(ValueError, OverflowError):  # No such day, or no such language in dateparser.
         return _reader(lang).read(expression, sentence, today)
     return None
 
@@ -134,8 +134,13 @@ class _TimeReader:
         if not (unit := self.unit(text)) or self.has("anchored_elsewhere", text):
             return None
         if counted := re.search(self.rules["counted"], text):
+            names = enumerate(self.rules["numbers"], 1)
+            count = next(
+                (n for n, name in names if re.fullmatch(name, counted["count"])), counted["count"]
+            )
             base = {"RELATIVE_BASE": datetime.combine(today, time(12))}
-            moment = dateparser.parse(counted[0], languages=[self.lang], settings=base)
+            in_digits = counted[0].replace(counted["count"], str(count), 1)
+            moment = dateparser.parse(in_digits, languages=[self.lang], settings=base)
             return Interval.around(moment.date(), unit) if moment else None
         if unit == "weekend" and direction in (None, 0):
             direction = 0 if future or today.weekday() >= 4 else -1

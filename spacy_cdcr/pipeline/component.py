@@ -9,8 +9,9 @@ import srsly
 from spacy.tokens import Doc
 
 from ..annotations import layout
-from ..bundle import Bundle, bundled_models
+from ..bundle import Bundle
 from ..errors import InputError
+from ..lang import ANY, language_data, languages
 from ..offsets import overlaps
 
 if TYPE_CHECKING:
@@ -77,10 +78,10 @@ class EventAnnotator:
         return docs
 
     def _is_done(self, doc: Doc) -> bool:
-        if doc.lang_ not in (languages := self.bundle.meta["languages"]):
+        if not {doc.lang_, ANY} & set(read := self.bundle.meta["languages"]):
             raise InputError(
-                f"The model in {self.bundle.origin} reads {', '.join(languages)}"
-                f", not '{doc.lang_}'. Bundled models: {', '.join(bundled_models())}."
+                f"The model in {self.bundle.origin} reads {', '.join(read)}, not '{doc.lang_}'. "
+                f"The bundled model '{language_data(doc.lang_)['model']}' does."
             )
         layout.read_meta(doc)
         encoding = layout.read_encoding(doc, self.bundle.annotator_id)
@@ -110,9 +111,17 @@ class EventAnnotator:
 
 
 def default_model(lang: str) -> str:
-    if lang not in bundled_models():
+    if lang not in languages():
         raise InputError(
-            f"No model is bundled for the language '{lang}'. Choose from: "
-            f"{', '.join(bundled_models())}, or name a model of your own."
+            f"No model was trained for the language '{lang}', only for {', '.join(languages())}. "
+            f"Name the model '{language_data(ANY)['model']}', which reads about 50 languages less "
+            "well, or a model of your own."
         )
     return lang
+
+
+def load_annotator(model: str | Path | None, lang: str | None, device: str) -> EventAnnotator:
+    """With its model read. Either of the model and the language follows from the other."""
+    bundle = Bundle.load(model or default_model(lang or "en"))
+    lang = lang or (str(model) if model in languages() else bundle.meta["languages"][0])
+    return EventAnnotator(lang, model=bundle, device=device)

@@ -17,6 +17,7 @@ from transformers.utils import logging as transformers_logging
 
 from ..devices import has_fast_bfloat16
 from ..errors import ModelError
+from .fusing import speed_up
 from .hub import encoder_folder
 from .sentences import MAX_WORDS, Sentence
 
@@ -34,6 +35,11 @@ class WordBatch:
     sentences: list[Sentence]
     # By sentence, word, layer and dimension. Rows past a sentence's end are zero.
     vectors: Tensor
+
+    @cached_property
+    def normalized(self) -> Tensor:
+        """What each head starts from: a word's layers side by side, each on one scale."""
+        return nn.functional.layer_norm(self.vectors, self.vectors.shape[-1:]).flatten(2)
 
 
 @dataclass
@@ -56,6 +62,8 @@ class Encoder:
         self.name = name
         self.layers = list(layers)
         self.adapter_rank = adapter_rank
+        # None follows Thinc's device.
+        self.device: torch.device | None = None
         self.adapters = nn.ModuleList()
         self._remembered: dict[tuple[str, ...], Tensor] = {}
 
@@ -70,7 +78,9 @@ class Encoder:
                 f"The encoder '{self.name}' is damaged ({error}). Download or copy it again."
             ) from error
         transformer = model.transformer.eval().requires_grad_(False)
-        if self.adapter_rank:
+        if not self.adapter_rank:
+            speed_up(transformer, self.device or transformer.device)
+        else:
             for layer in list(transformer.encoder.modules()):
                 if isinstance(layer, nn.Linear):
                     self.adapters.append(_adapt(layer, self.adapter_rank))
@@ -154,7 +164,8 @@ class Encoder:
                 attention_mask=torch.tensor(mask, device=device),
                 output_hidden_states=True,
             ).hidden_states
-        return torch.stack([pooling @ states[layer].float() for layer in self.layers], dim=2)
+        chosen = torch.cat([states[layer].to(transformer.dtype) for layer in self.layers], dim=2)
+        return (pooling.to(chosen) @ chosen).unflatten(2, (len(self.layers), -1))
 
     def __getstate__(self) -> dict[str, Any]:
         loaded_again = () if self.adapter_rank else ("_network",)

@@ -48,8 +48,8 @@ class Head(nn.Module, ABC):
         vectors, device = batch.vectors, batch.vectors.device
         size = vectors.shape[1]
         shapes = [[*map(_shape, s.words), *[0] * (size - len(s.words))] for s in batch.sentences]
-        normal = nn.functional.layer_norm(vectors, vectors.shape[-1:]).flatten(2)
-        states = self.project(self.drop(normal)) + self.shapes(torch.tensor(shapes, device=device))
+        states = self.project(self.drop(batch.normalized).to(self.project.weight.dtype)).float()
+        states = states + self.shapes(torch.tensor(shapes, device=device))
         states = nn.functional.gelu(states + extra)
         lengths = torch.tensor([[len(s.words)] for s in batch.sentences], device=device)
         steps = torch.arange(size, device=device)

@@ -7,8 +7,8 @@ from spacy.tokens import Doc
 
 from ..annotations import layout
 from ..bundle import Bundle
-from ..devices import choose_device
-from ..lang import lemma
+from ..devices import choose_device, fast_dtype
+from ..lang import action_lemma
 from ..offsets import Link, Offsets, enclosing, overlaps
 from .encoder import Encoder, WordBatch
 from .heads import head_from_bytes, unwrap
@@ -23,11 +23,12 @@ class Network:
         chosen = choose_device(device)
         self.id = bundle.annotator_id
         self.encoder = Encoder(bundle.encoder, bundle.meta["encoder"]["layers"])
-        self.encoder.transformer.to(chosen)
+        self.encoder.device = chosen
         self.tagger = build_tagger(self.encoder, **bundle.meta["spans"])
         self.linker = build_linker(self.encoder, **bundle.meta["roles"])
         for name, model in (("spans", self.tagger), ("roles", self.linker)):
             head_from_bytes(unwrap(model), bundle.files[f"{name}.safetensors"], chosen)
+            unwrap(model).project.to(fast_dtype(chosen))
         self.lemma_vectors = LemmaVectors(self.encoder)
 
     def annotate(self, docs: Sequence[Doc], *, add_detected: bool) -> None:
@@ -35,13 +36,9 @@ class Network:
         for batch in self.encoder.batches([s for sentences in by_doc for s in sentences]):
             self._annotate_batch(batch, add_detected)
         lemmas = [
-            [
-                lemma(text[start:end], doc.lang_)
-                for s in sentences
-                for start, end in s.spans["action"]
-            ]
+            [action_lemma(text, span, doc.lang_) for s in sentences for span in s.spans["action"]]
             for doc, sentences in zip(docs, by_doc)
-            for text in [doc.text]
+            for text in [layout.text_of(doc)]
         ]
         known = self.lemma_vectors([name for names in lemmas for name in names])
         none = np.zeros((0, self.encoder.width), np.int8)

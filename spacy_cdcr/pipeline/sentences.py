@@ -54,7 +54,7 @@ class Sentence:
 
 def split_sentences(doc: Doc) -> list[Sentence]:
     """The document's sentences, each with the spans that start in it."""
-    text = doc.text
+    text = layout.text_of(doc)
     tokens: Any = doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).reshape(-1, 3).tolist()
     starts = [start for start, _, is_space in tokens if not is_space]
     words = [text[start : start + size] for start, size, is_space in tokens if not is_space]

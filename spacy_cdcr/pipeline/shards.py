@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
-from ..annotations import layout
 from ..formats.docbins import read_docbins, to_doc
 from ..formats.records import Gold, Record
 from .component import EventAnnotator
@@ -33,7 +33,13 @@ def annotate_shard(
 ) -> tuple[Path, list[Doc]]:
     """`nlp` tokenizes, and any components that it has run first."""
     host = nlp.lang, nlp.meta["name"], nlp.meta["version"], nlp.pipe_names
-    job = layout.FORMAT, annotator.bundle.annotator_id, annotator.add_detected, host, records
+    job = (
+        version("spacy-cdcr"),
+        annotator.bundle.annotator_id,
+        annotator.add_detected,
+        host,
+        records,
+    )
     path = folder / f"{hashlib.sha256(repr(job).encode()).hexdigest()[:32]}.spacy"
     if path.exists():
         return path, list(read_docbins(path, nlp.vocab))

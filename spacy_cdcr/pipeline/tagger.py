@@ -1,5 +1,7 @@
 """The span tagger: finds actions, participants, times and locations."""
 
+import re
+
 import torch
 from thinc.api import Model
 from torch import Tensor, nn
@@ -11,6 +13,7 @@ from .sentences import Sentence
 
 # Tag 0 is outside any span. Kind k opens with tag 2k + 1 and goes on with 2k + 2.
 TAGS = 2 * len(KINDS) + 1
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u2190-\U0010ffff]")
 
 
 def build_tagger(
@@ -33,6 +36,21 @@ def span_tags(sentence: Sentence) -> list[int]:
     return tags
 
 
+def _action_thresholds(sentence: Sentence) -> list[float]:
+    """Names and unknown scripts are where the tagger errs most outside its training texts. Each
+    such error repeats through an article and would make a large event."""
+    words = sentence.words
+    headline = 2 * sum(word[0].isupper() for word in words) >= len(words)
+    return [
+        2.0
+        if word == "%" or (not word.isascii() and _OTHER_SCRIPT.search(word))
+        else 0.98
+        if at and word[0].isupper() and words[at - 1][-1].isalnum() and not headline
+        else 0.6
+        for at, word in enumerate(words)
+    ]
+
+
 class SpanTagger(Head):
     def __init__(self, encoder: Encoder, width: int, depth: int, dropout: float) -> None:
         super().__init__(encoder, width, depth, dropout)
@@ -49,8 +67,10 @@ class SpanTagger(Head):
         """Replaces each sentence's spans. A word's kind is settled first, then its boundary."""
         chances = scores.softmax(dim=1)
         opens, continues = chances[:, 1::2], chances[:, 2::2]
-        kinds = torch.cat([opens + continues, chances[:, :1]], dim=1).argmax(dim=1).tolist()
-        decisions = zip(kinds, (continues > opens).tolist())
+        kinds = torch.cat([opens + continues, chances[:, :1]], dim=1)
+        needed = torch.tensor([x for s in batch.sentences for x in _action_thresholds(s)]).to(kinds)
+        kinds[:, 0] *= kinds[:, 0] >= needed
+        decisions = zip(kinds.argmax(dim=1).tolist(), (continues > opens).tolist())
         for sentence in batch.sentences:
             sentence.spans = {kind: [] for kind in KINDS}
             previous = len(KINDS)

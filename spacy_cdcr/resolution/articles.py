@@ -13,7 +13,7 @@ from ..annotations import layout
 from ..errors import InputError
 from ..grounding.gazetteer import Place
 from ..grounding.intervals import Interval
-from ..lang import lemma
+from ..lang import action_lemma
 from ..offsets import Offsets, enclosing
 from ..pipeline.vectors import POOLED
 from .terms import term_id, word_term
@@ -125,11 +125,11 @@ def read_article(doc: Doc, model: str) -> Article:
         title_terms=np.array([word_term(w, lang, w[0].isdigit()) for w in title_words], np.int32),
         spans=spans,
         detected_terms=np.array(
-            [term_id(lemma(text[a:b], lang)) for a, b in encoding.detected], np.int32
+            [term_id(action_lemma(text, span, lang)) for span in encoding.detected], np.int32
         ),
         links=links,
         vectors=dict(encoding.vectors),
-        lemmas=[lemma(text[start:end], lang) for start, end in offsets["action"]],
+        lemmas=[action_lemma(text, span, lang) for span in offsets["action"]],
         dates=[mention.date for mention in mentions],
         places=[mention.place for mention in mentions],
         attributes=[given.get(action, _NONE) for action in offsets["action"]],

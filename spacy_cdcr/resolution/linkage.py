@@ -5,14 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from .columns import expand, ranks
+from .conflicts import conflicts
 from .pairs import distinct, from_keys, look_up, pair_keys
 from .protocols import Candidates, ScoredPairs
 
 # Two events are compared on at most this many mentions each, chosen afresh as they grow.
-_SAMPLE = 5
+_SAMPLE = 6
 # An event this large may fill its mentions' lists of neighbours, and so hide its other parts.
 _CROWDED = 12
 _NEIGHBOUR_EVENTS = 8
+# Below this probability a pair is not checked for conflicts.
+_DOUBTFUL = 0.05
 
 
 def average_linkage(
@@ -64,34 +67,58 @@ def _scrambled(numbers: np.ndarray) -> np.ndarray:
 
 class AverageLinkage:
     """An unscored pair is unknown, not 0. A first pass counts it as 0, which merges only what is
-    sure. Then neighbouring events are compared on sampled pairs, until none merges."""
+    sure. Then neighbouring events are compared on sampled pairs, until none merges.
+
+    A pair whose dates or places conflict counts as minus `conflict`, so that a few of them keep
+    two events apart however alike their other mentions are.
+    """
+
+    def __init__(self, conflict: float | None = None) -> None:
+        self.conflict = conflict
 
     def __call__(
         self, scored: ScoredPairs, candidates: Candidates, threshold: float
     ) -> tuple[np.ndarray, ScoredPairs]:
-        ones = np.ones(len(scored.table))
-        labels = average_linkage(ones, scored.pairs, scored.probabilities, threshold)
+        table = scored.table
+
+        def weighed(pairs: np.ndarray, chances: np.ndarray) -> np.ndarray:
+            if self.conflict is None:
+                return chances
+            weights, likely = chances.copy(), np.flatnonzero(chances > _DOUBTFUL)
+            weights[
+                likely[np.any(list(conflicts(table, pairs[likely]).values()), axis=0)]
+            ] = -self.conflict
+            return weights
+
+        def more(pairs: np.ndarray) -> np.ndarray:
+            return weighed(pairs, scored.score_more(pairs))
+
+        links = ScoredPairs(table, scored.pairs, weighed(scored.pairs, scored.probabilities), more)
+        labels = average_linkage(np.ones(len(table)), links.pairs, links.probabilities, threshold)
         while True:
-            sizes = np.bincount(labels)
-            members = np.lexsort((_scrambled(np.arange(len(labels))), labels))
-            starts = np.cumsum(sizes) - sizes
-            crowded = np.sort(members[starts[sizes >= _CROWDED]])
-            hidden = candidates(scored.table, crowded) if len(crowded) > 1 else scored.pairs[:0]
-            scored = _including(scored, pair_keys(*hidden.T))
-            events = _promising(scored, labels, threshold)
-            taken = np.minimum(sizes, _SAMPLE)[events]
-            which, at = expand(np.zeros(len(events), int), taken.prod(axis=1))
-            one, other = np.divmod(at, taken[which, 1])
-            keys = pair_keys(
-                members[starts[events[which, 0]] + one], members[starts[events[which, 1]] + other]
-            )
-            scored = _including(scored, keys)
-            chances = look_up(pair_keys(*scored.pairs.T), scored.probabilities, keys, 0)
-            means = np.bincount(which, chances, len(events)) / taken.prod(axis=1)
-            merged = average_linkage(sizes, events, means, threshold)
-            if merged.max() + 1 == len(sizes):
-                return labels, scored
+            links, merged = _compare_events(links, labels, candidates, threshold)
+            if merged.max() == labels.max():
+                return labels, replace(links, probabilities=links.probabilities.clip(0))
             labels = merged[labels]
+
+
+def _compare_events(
+    links: ScoredPairs, labels: np.ndarray, candidates: Candidates, threshold: float
+) -> tuple[ScoredPairs, np.ndarray]:
+    """One round: the pairs scored so far, and each event's new number."""
+    sizes = np.bincount(labels)
+    members = np.lexsort((_scrambled(np.arange(len(labels))), labels))
+    starts = np.cumsum(sizes) - sizes
+    if len(crowded := np.sort(members[starts[sizes >= _CROWDED]])) > 1:
+        links = _including(links, pair_keys(*candidates(links.table, crowded).T))
+    events = _promising(links, labels, threshold)
+    taken = np.minimum(sizes, _SAMPLE)[events]
+    which, at = expand(np.zeros(len(events), int), taken.prod(axis=1))
+    sampled = members[starts[events[which].T] + np.divmod(at, taken[which, 1])]
+    links = _including(links, keys := pair_keys(*sampled))
+    weights = look_up(pair_keys(*links.pairs.T), links.probabilities, keys, 0)
+    means = np.bincount(which, weights, len(events)) / taken.prod(axis=1)
+    return links, average_linkage(sizes, events, means, threshold)
 
 
 def _promising(scored: ScoredPairs, labels: np.ndarray, threshold: float) -> np.ndarray:

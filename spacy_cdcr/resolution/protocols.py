@@ -42,7 +42,8 @@ class Example:
     # 1 for the same event, 0 for different ones, -1 where nobody knows.
     labels: np.ndarray
     fold: int = 0
-    weight: float = 1.0
+    # Above 1 for a pair that also stands for others that were left unlabelled. None is all 1.
+    weights: np.ndarray | None = None
 
 
 class Features(Protocol):

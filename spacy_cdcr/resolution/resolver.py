@@ -4,7 +4,7 @@ import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import tee
 from pathlib import Path
 
@@ -14,12 +14,11 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from ..annotations import layout
-from ..bundle import Bundle
 from ..devices import choose_device
 from ..errors import InputError
 from ..formats.docbins import read_docbins
 from ..offsets import Offsets
-from ..pipeline.component import EventAnnotator
+from ..pipeline.component import EventAnnotator, load_annotator
 from .articles import Article, read_article
 from .collection import group_copies, name_articles
 from .confidence import UNCALIBRATED, confidences
@@ -28,6 +27,7 @@ from .protocols import ScoredPairs
 from .system import System
 
 Docs = DocBin | Doc | str | Path | Iterable[Doc | DocBin | str | Path]
+_blank = cache(spacy.blank)
 
 
 @dataclass
@@ -78,9 +78,7 @@ class Resolver:
     ) -> "Resolver":
         """From a bundled model's name, a folder or an installed pipeline. `lang` is that of
         DocBins, where the model reads several."""
-        bundle = Bundle.load(name)
-        annotator = EventAnnotator(lang or bundle.meta["languages"][0], model=bundle, device=device)
-        return cls(annotator, threshold=threshold)
+        return cls(load_annotator(name, lang, device), threshold=threshold)
 
     @classmethod
     def from_nlp(cls, nlp: Language, *, threshold: float | None = None) -> "Resolver":
@@ -115,14 +113,16 @@ class Resolver:
     def read(self, docs: Docs) -> Iterator[tuple[Doc, Article]]:
         """Annotates the Docs that lack this model's vectors."""
         given, ours = tee(self._docs(docs))
-        # A Doc that was loaded into an empty Vocab has no language, and so no word classes.
-        usable = (
-            doc if doc.lang_ else Doc(self.nlp.vocab).from_bytes(doc.to_bytes()) for doc in ours
-        )
+        usable = map(self._in_its_language, ours)
         for annotated, doc in zip(self.annotator.pipe(usable), given):
             if annotated is not doc:
                 layout.copy_groups(annotated, doc)
             yield doc, read_article(annotated, self.annotator.bundle.annotator_id)
+
+    def _in_its_language(self, doc: Doc) -> Doc:
+        """A DocBin keeps no language: a Doc takes that of the Vocab it is read into."""
+        lang = layout.read_meta(doc).get("lang") or doc.lang_ or self.annotator.lang
+        return doc if lang == doc.lang_ else Doc(_blank(lang).vocab).from_bytes(doc.to_bytes())
 
     def _docs(self, docs: Docs) -> Iterator[Doc]:
         for item in [docs] if isinstance(docs, DocBin | Doc | str | Path) else docs:

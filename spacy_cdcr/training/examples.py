@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -14,9 +15,12 @@ from ..resolution.table import MentionTable
 from .corpus import Corpus, gold_events, split_folds, stories
 
 # Cosines of sentence vectors.
-_UNLIKE_SENTENCES = 0.65
-_SAME_SENTENCE = 0.9
-_GUESSES_KEPT = 0.1
+_RELATED_SENTENCES = 0.55
+_LIKE_SENTENCES = 0.7
+_SAME_SENTENCE = 0.85
+_GUESSES_KEPT = 0.5
+_UNLIKE_ACTIONS = 0.5
+_EASY_KEPT = 0.2
 
 
 class VariedCollections:
@@ -43,7 +47,21 @@ class VariedCollections:
                     if sum(len(item.events) for item in items) > 1:
                         table = system.table([item.article for item in items], device)
                         pairs = system.candidates(table, np.arange(len(table)))
-                        yield Example(table, pairs, _labels(items, table, pairs, random), fold)
+                        labels = _labels(items, table, pairs, random)
+                        yield _thinned(Example(table, pairs, labels, fold), random)
+
+
+def _thinned(example: Example, random: np.random.Generator) -> Example:
+    """Most negative pairs are of unlike actions. A few of those, weighted up, teach as much."""
+    left, right = example.table.tensor(example.pairs).long().T
+    unlike = example.table.vectors("lemma").cosine(left, right).cpu().numpy() < _UNLIKE_ACTIONS
+    easy = (example.labels == 0) & unlike
+    dropped = easy & (random.random(len(easy)) > _EASY_KEPT)
+    return replace(
+        example,
+        labels=np.where(dropped, -1, example.labels),
+        weights=np.where(easy, 1 / _EASY_KEPT, 1),
+    )
 
 
 def _few(corpus: Corpus, random: np.random.Generator) -> Corpus:
@@ -72,22 +90,40 @@ def _labels(
     labels = np.where((events >= 0).all(axis=0), events[0] == events[1], -1).astype(np.int8)
     # The other action was seen and not linked. With the same lemma, it may have been missed.
     labels[((events >= 0).sum(axis=0) == 1) & checked[pairs.T].all(axis=0) & ~same_lemma] = 0
-    # Nobody labelled most of "said". Two are one event where the sentence is a copy, and not
-    # where the sentences are unlike.
-    guessed = np.flatnonzero((events < 0).all(axis=0) & (random.random(len(pairs)) < _GUESSES_KEPT))
-    left, right = table.tensor(pairs[guessed]).long().T
+    guessed = (events < 0).all(axis=0) & (
+        random.random(len(pairs)) < np.where(same_lemma, _GUESSES_KEPT, 0.05)
+    )
+    labels[guessed] = _guesses(corpus, table, pairs[guessed])
+    return labels
+
+
+def _guesses(corpus: Corpus, table: MentionTable, pairs: np.ndarray) -> np.ndarray:
+    """Labels by rule, for detected mentions that nobody labelled. Gold mentions are mostly of an
+    article's main event, and alone they teach that one word in one story is one event."""
+    left, right = table.tensor(pairs).long().T
+
+    def found(part: str, whole: str) -> np.ndarray:
+        ways = (
+            table.bags(part).found_in(table.bags(whole), *way)
+            for way in ((left, right), (right, left))
+        )
+        return torch.maximum(*ways).cpu().numpy()
+
     sentence, window = (
         table.vectors(name).cosine(left, right).cpu().numpy() for name in ("sentence", "window")
     )
-    labels[
-        guessed[light_actions(table)[pairs[guessed].T].any(axis=0) & (sentence < _UNLIKE_SENTENCES)]
-    ] = 0
     story = np.unique([str(name) for name in stories(corpus)], return_inverse=True)[1]
-    docs = table.doc[pairs[guessed].T]
+    docs = table.doc[pairs.T]
+    light = light_actions(table)[pairs.T].any(axis=0)
+    apart = [
+        np.not_equal(*story[docs]),
+        light & (sentence < _LIKE_SENTENCES),
+        (found("action", "lead") == 0) & (sentence < _RELATED_SENTENCES),
+        found("participant_names", "sentence") == 0,
+    ]
     copied = (
         (np.minimum(sentence, window) > _SAME_SENTENCE)
-        & np.equal(*story[docs])
         & (docs[0] != docs[1])
+        & np.equal(*table.lemma_terms[pairs.T])
     )
-    labels[guessed[copied & same_lemma[guessed]]] = 1
-    return labels
+    return np.select([np.any(apart, axis=0), copied], [0, 1], -1)

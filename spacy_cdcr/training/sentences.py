@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -18,16 +19,35 @@ from ..pipeline.sentences import Sentence, split_sentences
 
 
 class SentenceCorpus:
-    """The corpus reader `cdcr.Sentences.v1`."""
+    """The corpus reader `cdcr.Sentences.v1`. `transfer` is a second file, in `transfer_lang`, for
+    a multilingual encoder; the first then counts `repeat` times."""
 
-    def __init__(self, path: Path | None) -> None:
-        self.path = path
+    def __init__(
+        self,
+        path: Path | None,
+        transfer: Path | None = None,
+        transfer_lang: str = "en",
+        repeat: int = 1,
+    ) -> None:
+        self.path, self.transfer, self.transfer_lang, self.repeat = (
+            path,
+            transfer,
+            transfer_lang,
+            repeat,
+        )
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        for record in read_records([Path(str(self.path))]):
-            for sentence in labelled_sentences(nlp, record, record.gold.labelled):
-                reference = _as_doc(nlp, sentence)
-                yield Example(_as_doc(nlp, Sentence(sentence.words, sentence.starts)), reference)
+        yield from list(_examples(self.path, nlp, nlp)) * self.repeat
+        if self.transfer:
+            yield from _examples(self.transfer, spacy.blank(self.transfer_lang), nlp)
+
+
+def _examples(path: Path | None, reader: Language, nlp: Language) -> Iterator[Example]:
+    for record in read_records([Path(str(path))]):
+        for sentence in labelled_sentences(reader, record, record.gold.labelled):
+            yield Example(
+                _as_doc(nlp, Sentence(sentence.words, sentence.starts)), _as_doc(nlp, sentence)
+            )
 
 
 class LikeLengths:

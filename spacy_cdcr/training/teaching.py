@@ -30,10 +30,10 @@ _ENTITY_KINDS = {
 
 
 def teach_records(
-    nlp: Language, trees: Mapping[str, Doc], records: Sequence[Record]
+    tagger: Any, nlp: Language, trees: Mapping[str, Doc], records: Sequence[Record], *, verbs: bool
 ) -> Iterator[Record]:
-    """`nlp` holds the teacher tagger and `trees` the parse of each text. Gold spans are kept."""
-    tagger: Any = nlp.get_pipe("cdcr_spans")
+    """`trees` holds the parse of each text, and `nlp` is for its language. Gold spans are kept.
+    With `verbs`, the parser's main verbs are actions, for a tagger that is new to the language."""
     for batch in minibatch(records, 32):
         tagged = tagger.predict([nlp.make_doc(record.text) for record in batch])
         for record, sentences in zip(batch, tagged):
@@ -42,12 +42,32 @@ def teach_records(
             marked = {s.offsets: s for s in labelled_sentences(nlp, record, record.gold.labelled)}
             gold = Gold(spans={kind: [] for kind in layout.KINDS})
             for sentence in (marked.get(s.offsets, s) for s in sentences):
+                if verbs:
+                    _add_verbs(sentence, trees[record.text])
                 _add_entities(sentence, trees[record.text], nlp.vocab.lang)
                 gold.labelled.append(sentence.offsets)
                 gold.links += links_from_tree(sentence, trees[record.text])
                 for kind, spans in sentence.spans.items():
                     gold.spans[kind] += sorted(spans)
             yield replace(record, mentions=None, gold=gold)
+
+
+def _add_verbs(sentence: Sentence, tree: Doc) -> None:
+    """A verb takes in a particle right after it. Function words and names are no actions."""
+    words = layout.span_at(tree, sentence.offsets)
+    verbs = []
+    for verb in (word for word in words if word.pos_ == "VERB" and word.dep_ != "amod"):
+        joined = any(word.i == verb.i + 1 and word.dep_ == "compound:prt" for word in verb.rights)
+        span = tree[verb.i : verb.i + 1 + joined]
+        verbs.append((span.start_char, span.end_char))
+    nouns = [
+        span for span in sentence.spans["action"] if layout.span_at(tree, span).root.pos_ == "NOUN"
+    ]
+    for kind, spans in sentence.spans.items():
+        sentence.spans[kind] = [
+            x for x in (nouns if kind == "action" else spans) if not overlaps(x, verbs)
+        ]
+    sentence.spans["action"] += verbs
 
 
 def _add_entities(sentence: Sentence, tree: Doc, lang: str) -> None:

@@ -6,7 +6,7 @@ difference counts.
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -30,19 +30,30 @@ class SettingFeatures:
         articles, doc = table.articles, table.doc
         dates = {
             "publication_gap": lambda: _days([_published(a) for a in articles])[doc],
-            "date_gap": lambda: _days([date for a in articles for date in a.dates]),
+            "date_gap": lambda: _days(inherited(table, "dates")),
             "story_date_gap": lambda: _days([story_date(a) for a in articles])[doc],
         }
         places = {
-            "place_gap": lambda: _points([place for a in articles for place in a.places]),
-            "story_place_gap": lambda: _points([story_place(a) for a in articles])[doc],
+            "place_gap": lambda: place_points(inherited(table, "places")),
+            "story_place_gap": lambda: place_points([story_place(a) for a in articles])[doc],
         }
         values = {}
-        for builders, gap in ((dates, _days_between), (places, _km_between)):
+        for builders, gap in ((dates, _days_between), (places, km_between)):
             for name, build in builders.items():
                 column = table.values(name, build)
                 values[name] = gap(column[left], column[right]).nan_to_num().clamp(min=0)
         return values
+
+
+def inherited(table: MentionTable, name: str) -> list[Any]:
+    """Each mention's date or place, or else that of an action right beside it: in "the vote was
+    held on Monday", the vote too was on Monday."""
+    own = [value for article in table.articles for value in getattr(article, name)]
+    beside = (table.first[1:] - table.stop[:-1] <= 1) & (table.sentence[1:] == table.sentence[:-1])
+    values = list(own)
+    for at in np.flatnonzero(beside).tolist():
+        values[at], values[at + 1] = values[at] or own[at + 1], values[at + 1] or own[at]
+    return values
 
 
 def _published(article: "Article") -> Interval | None:
@@ -70,7 +81,7 @@ def _days(dates: Sequence[Interval | None]) -> np.ndarray:
     return np.array(rows, np.float32).reshape(-1, 2)
 
 
-def _points(places: Sequence[Place | None]) -> np.ndarray:
+def place_points(places: Sequence[Place | None]) -> np.ndarray:
     rows = [(p.latitude, p.longitude, _REACH_KM[p.kind]) if p else (np.nan,) * 3 for p in places]
     degrees = np.array(rows).reshape(-1, 3)
     lat, lon = np.radians(degrees[:, :2]).T
@@ -82,8 +93,8 @@ def _days_between(one: Tensor, other: Tensor) -> Tensor:
     return torch.maximum(one[:, 0], other[:, 0]) - torch.minimum(one[:, 1], other[:, 1])
 
 
-def _km_between(one: Tensor, other: Tensor) -> Tensor:
-    chord = (one[:, :3] - other[:, :3]).norm(dim=1)
+def km_between(one: Tensor, other: Tensor) -> Tensor:
+    chord = (one[..., :3] - other[..., :3]).norm(dim=-1)
     return 2 * _EARTH_KM * torch.asin((chord / 2).clamp(max=1)) - torch.maximum(
-        one[:, 3], other[:, 3]
+        one[..., 3], other[..., 3]
     )

@@ -86,7 +86,9 @@ class CascadeScorer:
         folds = sorted({example.fold for example in examples})
 
         def first_trees(without: int | None) -> Trees:
-            chosen = [(e, v, e.labels) for e, v in zip(examples, values) if e.fold != without]
+            chosen = [
+                (e, v, np.arange(len(v))) for e, v in zip(examples, values) if e.fold != without
+            ]
             return Trees.fit(*_labelled(chosen), names, self.first_settings, seed)
 
         held_out = {fold: first_trees(fold) for fold in folds}
@@ -109,7 +111,7 @@ class CascadeScorer:
             passes = _Passes(example.table, [self.heads[folds.index(example.fold)]], read)
             pairs, own = example.pairs[hopeful], own[example.table.tensor(hopeful)].half()
             added = passes.added(pairs, *passes.link(pairs, own, first[hopeful]))
-            rows.append((example, _joined(own, added), example.labels[hopeful]))
+            rows.append((example, _joined(own, added), hopeful))
         self.second = Trees.fit(*_labelled(rows), [*names, *added], self.second_settings, seed)
 
     def importance(self, names: Sequence[str]) -> dict[str, float]:
@@ -145,11 +147,14 @@ def _head_columns(names: Sequence[str]) -> Tensor:
 def _labelled(
     rows: Sequence[tuple[Example, Tensor, np.ndarray]],
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return (
-        np.vstack([values.cpu().numpy()[labels >= 0] for _, values, labels in rows]),
-        np.concatenate([labels[labels >= 0] for _, _, labels in rows]),
-        np.concatenate([np.full((labels >= 0).sum(), e.weight) for e, _, labels in rows]),
-    )
+    """Values, labels and weights. A row has an example, values, and the pairs that have them."""
+    parts = []
+    for example, values, has_values in rows:
+        labels = example.labels[has_values]
+        weights = np.ones(len(labels)) if example.weights is None else example.weights[has_values]
+        parts.append([column[labels >= 0] for column in (values.cpu().numpy(), labels, weights)])
+    found, labels, weights = map(np.concatenate, zip(*parts))
+    return found, labels, weights
 
 
 def _head_data(
@@ -164,7 +169,7 @@ def _head_data(
         )
         pairs.append(numbers + sum(map(len, inputs)))
         inputs.append(mention_inputs(table, mentions))
-        rows.append((example, own, labels))
+        rows.append((example, own[table.tensor(hopeful)], hopeful))
         folds += [example.fold] * len(numbers)
     labelled = (table.tensor(column).float() for column in _labelled(rows))
     return HeadData(torch.cat(inputs), torch.cat(pairs), *labelled), table.tensor(folds)

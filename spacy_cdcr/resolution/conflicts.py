@@ -1,0 +1,83 @@
+"""Stated facts that two mentions of one event would not have.
+
+Labelled corpora hold too few such pairs for a scorer to learn them, and real news is full of them:
+this week's vote and last week's, the fire here and the fire there.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .features.setting import SettingFeatures, inherited, km_between, place_points, story_place
+from .pairs import batches
+from .table import MentionTable
+
+# A day's difference may be a time zone's.
+_DAYS = 1
+_KM = 100
+_PLACES_KEPT = 12
+_SERIES = 3
+_SAME_WORDING = 0.85
+
+
+def conflicts(table: MentionTable, pairs: np.ndarray) -> dict[str, np.ndarray]:
+    """For each kind of conflict, which pairs have it."""
+    parts = [_conflicts(table, *table.tensor(pairs[b]).long().T) for b in batches(len(pairs))]
+    return {name: torch.cat([part[name] for part in parts]).cpu().numpy() for name in parts[0]}
+
+
+def _conflicts(table: MentionTable, left: Tensor, right: Tensor) -> dict[str, Tensor]:
+    gaps = SettingFeatures()(table, left, right)
+    stories = (gaps["story_place_gap"] > _KM) & (
+        torch.maximum(gaps["story_date_gap"], gaps["publication_gap"] / 7) > _DAYS
+    )
+    stories[stories.clone()] = _elsewhere(table, left[stories], right[stories])
+    recurring = table.values("recurring", lambda: _recurring(table))
+    unclear = recurring[left] | recurring[right]
+    unclear[unclear.clone()] = (
+        table.vectors("window").cosine(left[unclear], right[unclear]) < _SAME_WORDING
+    )
+    return {
+        "a recurring action, worded differently": unclear,
+        "different dates": gaps["date_gap"] > _DAYS,
+        "different places": gaps["place_gap"] > _KM,
+        "stories of another place and date": stories,
+    }
+
+
+def _recurring(table: MentionTable) -> np.ndarray:
+    """Whether a mention's article gives its action several dates, as a report on a series of votes
+    or matches does. The word alone then says nothing of which is meant."""
+    days = defaultdict(set)
+    keys = list(zip(table.doc.tolist(), table.lemmas))
+    for key, date in zip(keys, inherited(table, "dates")):
+        if date and date.precision == "day":
+            days[key].add(date.start)
+    return np.array([len(days.get(key, ())) >= _SERIES for key in keys], bool)
+
+
+def _elsewhere(table: MentionTable, left: Tensor, right: Tensor) -> Tensor:
+    """Neither article names a place near the other's main one."""
+
+    def named() -> np.ndarray:
+        rows = []
+        for article in table.articles:
+            main = story_place(article)
+            # A region around the main place would be near too much.
+            others = [
+                p
+                for p in dict.fromkeys(article.named_places)
+                if p and main and not p.contains(main)
+            ]
+            rows += [main, *others, *[main] * _PLACES_KEPT][:_PLACES_KEPT]
+        return place_points(rows).reshape(len(table.articles), _PLACES_KEPT, -1)
+
+    points, doc = table.values("named places", named), table.values("doc", lambda: table.doc)
+    docs, inverse = torch.unique(doc[left] << 32 | doc[right], return_inverse=True)
+    one, other = points[docs >> 32], points[docs & 0xFFFFFFFF]
+    nearest = torch.minimum(km_between(one[:, :1], other), km_between(other[:, :1], one)).amin(
+        dim=1
+    )
+    return (nearest > _KM)[inverse]
