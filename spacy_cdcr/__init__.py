@@ -6,16 +6,33 @@ from typing import TYPE_CHECKING, Any
 from .errors import CdcrError, InputError, ModelError
 
 if TYPE_CHECKING:
-    from .resolution.events import Event, EventMention
+    from .events.cards import Event
+    from .events.mentions import EventMention
+    from .events.ranking import Events
+    from .report.displacy import render
     from .resolution.resolver import Resolver
+    from .store.collection import Store
 
-__all__ = ["CdcrError", "Event", "EventMention", "InputError", "ModelError", "Resolver"]
+__all__ = [
+    "CdcrError",
+    "Event",
+    "EventMention",
+    "Events",
+    "InputError",
+    "ModelError",
+    "Resolver",
+    "Store",
+    "render",
+]
 
 # spaCy imports this package in every application that has it installed, so names load on use.
 _HOMES = {
-    "Event": ".resolution.events",
-    "EventMention": ".resolution.events",
+    "Event": ".events.cards",
+    "EventMention": ".events.mentions",
+    "Events": ".events.ranking",
     "Resolver": ".resolution.resolver",
+    "Store": ".store.collection",
+    "render": ".report.displacy",
 }
 
 

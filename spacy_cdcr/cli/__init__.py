@@ -1,11 +1,12 @@
 """The `cdcr` command. Each subcommand imports what it needs when it runs, so help is instant."""
 
+import re
 import sys
 
 import typer
 
 from ..errors import CdcrError
-from . import compare, convert, evaluate, resolve, score, teach, train
+from . import compare, convert, evaluate, resolve, score, store, teach, train
 
 _EXTRAS = {"matplotlib": "research", "optuna": "research", "wn": "research", "ray": "ray"}
 
@@ -18,6 +19,11 @@ app = typer.Typer(
 )
 for command in (
     resolve.resolve,
+    resolve.explain,
+    store.add,
+    store.remove,
+    store.lookup,
+    store.export,
     score.score,
     convert.convert,
     teach.parse,
@@ -31,9 +37,19 @@ for command in (
     app.command()(command)
 
 
+def _with_ray_address(args: list[str]) -> list[str]:
+    """Typer has no option whose value may be left out."""
+    return [
+        "--ray=local"
+        if arg == "--ray" and not re.fullmatch(r"auto|local|\S+:\d+", following)
+        else arg
+        for arg, following in zip(args, [*args[1:], ""])
+    ]
+
+
 def main(args: list[str] | None = None) -> None:
     try:
-        app(args, prog_name="cdcr")
+        app(_with_ray_address(sys.argv[1:] if args is None else args), prog_name="cdcr")
     except ModuleNotFoundError as error:
         if not (extra := _EXTRAS.get(error.name or "")):
             raise

@@ -96,10 +96,10 @@ def _lines(scores: dict[str, Any], prefix: str = "") -> Iterator[str]:
     for name, value in scores.items():
         label = f"{prefix}{name.replace('_', ' ')}"
         if not isinstance(value, dict):
-            yield f"{label:34}{value:.3f}" if isinstance(value, float) else f"{label:34}{value}"
+            yield f"{label:38}{value:.3f}" if isinstance(value, float) else f"{label:38}{value}"
         elif "conll" in value:
-            yield f"{label:34}CoNLL {100 * value['conll']:.2f}  LEA {100 * value['lea']['f']:.2f}"
+            yield f"{label:38}CoNLL {100 * value['conll']:.2f}  LEA {100 * value['lea']['f']:.2f}"
         elif "f" in value:
-            yield f"{label:34}" + "  ".join(f"{x.upper()} {100 * value[x]:.2f}" for x in "prf")
+            yield f"{label:38}" + "  ".join(f"{x.upper()} {100 * value[x]:.2f}" for x in "prf")
         else:
             yield from _lines(value, f"{label}: ")

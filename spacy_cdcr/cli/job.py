@@ -1,67 +1,85 @@
 """One run over files, with progress bars. Docs stay on disk, and only their articles in memory."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from spacy.tokens import DocBin
 from tqdm import tqdm
 
-from ..formats.docbins import read_docbins
+from ..formats.inputs import DOCBIN, RESULTS_MARK, ReadOptions, find_files, kind_of, read_records
 from ..formats.records import Record
-from ..pipeline.shards import annotate_shard, split_shards
-from ..resolution.articles import Article
-from ..resolution.events import Event
-from ..resolution.resolver import Resolver, by_document, mark_doc
+from ..workers import Workers, in_process
 
-# A DocBin is read whole, so past this many mentions `docs.spacy` is a folder of them.
-_MENTIONS_IN_A_FILE = 150_000
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+    from ..resolution.articles import Article
+    from ..resolution.resolver import Resolver
+
+
+@dataclass
+class Inputs:
+    """Read and checked before any model loads."""
+
+    records: list[Record]
+    docbins: list[Path]
+
+    @classmethod
+    def read(cls, paths: Sequence[Path], options: ReadOptions) -> "Inputs":
+        """A folder of results stands for its documents."""
+        files, skipped = find_files(
+            p / "docs.spacy" if (p / RESULTS_MARK).exists() else p for p in paths
+        )
+        records = read_records([file for file in files if kind_of(file) != DOCBIN], options)
+        if skipped:
+            print(
+                f"Skipping {len(skipped):,} files of unknown kinds, such as {skipped[0]}.",
+                file=sys.stderr,
+            )
+        return cls(records, [file for file in files if kind_of(file) == DOCBIN])
 
 
 class Job:
-    def __init__(self, resolver: Resolver, work: Path) -> None:
-        self.resolver, self.work = resolver, work
+    def __init__(self, resolver: "Resolver", work: Path, workers: Workers = in_process) -> None:
+        self.resolver, self.work, self.workers = resolver, work, workers
         self.articles: list[Article] = []
         self.shards: list[Path] = []
 
-    def add_records(self, records: Sequence[Record]) -> None:
+    def read(self, inputs: Inputs) -> None:
+        from ..formats.docbins import to_docbin
+        from ..pipeline.shards import annotated_shards
+
         resolver = self.resolver
-        with tqdm(
-            desc="Reading", total=len(records), unit="doc", disable=None if records else True
-        ) as bar:
-            for shard in split_shards(records):
-                path, docs = annotate_shard(shard, resolver.annotator, resolver.nlp, self.work)
-                self.articles += (article for _, article in resolver.read(docs))
-                self.shards.append(path)
-                bar.update(len(shard))
-
-    def add_docbins(self, paths: Sequence[Path]) -> None:
-        for path in tqdm(paths, "Reading", unit="file", disable=None if paths else True):
-            kept = DocBin(store_user_data=True)
-            for doc, article in self.resolver.read(path):
-                kept.add(doc)
-                self.articles.append(article)
+        for path in _bar(inputs.docbins, "Reading", "file"):
+            docs, articles = [*zip(*resolver.read(path))] or ((), ())
+            self.articles += articles
             self.shards.append(self.work / f"given-{len(self.shards)}.spacy")
-            kept.to_disk(self.shards[-1])
+            self.shards[-1].write_bytes(to_docbin(docs))
+        with tqdm(
+            desc="Reading",
+            total=len(inputs.records),
+            unit="doc",
+            disable=None if inputs.records else True,
+        ) as bar:
+            for path in annotated_shards(
+                inputs.records, resolver.annotator, resolver.nlp, self.work, self.workers
+            ):
+                articles = tuple(article for _, article in resolver.read(path))
+                self.articles += articles
+                self.shards.append(path)
+                bar.update(len(articles))
 
-    def resolve(self) -> list[Event]:
-        with tqdm(desc="Linking", total=2, unit="step", disable=None) as bar:
-            scored = self.resolver.score_articles(self.articles)
-            bar.update()
-            events = self.resolver.cluster(scored)
-            bar.update()
-        return events
+    def docs(self) -> Iterator[tuple["Doc", "Article"]]:
+        from ..formats.docbins import read_docbins
 
-    def write_docs(self, path: Path, events: Sequence[Event]) -> None:
-        assigned, articles = by_document(events), iter(self.articles)
-        whole = sum(len(a.lemmas) for a in self.articles) <= _MENTIONS_IN_A_FILE
-        docs = DocBin(store_user_data=True)
-        for number, shard in enumerate(tqdm(self.shards, "Writing", unit="shard", disable=None)):
-            for doc, article in zip(read_docbins(shard, self.resolver.nlp.vocab), articles):
-                mark_doc(doc, article, assigned)
-                docs.add(doc)
-            if not whole:
-                path.mkdir(exist_ok=True)
-                docs.to_disk(path / f"{number:06}.spacy")
-                docs = DocBin(store_user_data=True)
-        if whole:
-            docs.to_disk(path)
+        shards = _bar(self.shards, "Writing", "shard")
+        return zip(
+            (doc for shard in shards for doc in read_docbins(shard, self.resolver.nlp.vocab)),
+            self.articles,
+        )
+
+
+def _bar(paths: Sequence[Path], title: str, unit: str) -> Iterable[Path]:
+    return tqdm(paths, title, unit=unit, disable=None if len(paths) > 1 else True)

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
-from typer import Option
+from typer import Argument, Option
 
 from ..errors import InputError
 from ..formats.dates import DateOrder
@@ -51,6 +51,9 @@ Pipeline = Annotated[
 Credits = Annotated[
     list[str] | None, Option(help="Who labelled the data, for the model's metadata.")
 ]
+Inputs = Annotated[list[Path], Argument(help="JSON Lines, CSV, text or .spacy files, or folders.")]
+Results = Annotated[Path, Option("--output", "-o", help="The folder for the results.")]
+Corrections = Annotated[Path | None, Option(help="A CSV file of must-link and cannot-link pairs.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
 
 

@@ -1,28 +1,29 @@
-"""`cdcr resolve`"""
+"""`cdcr resolve` and `cdcr explain`"""
 
-import sys
-import time
+from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
+from tqdm import tqdm
 from typer import Argument, Option
 
-from ..formats.inputs import DOCBIN, find_files, kind_of, read_records
+from ..errors import InputError
+from ..formats.corrections import MentionKey, read_corrections
 from ..formats.output import OutputFolder
-from . import options
-
-RESULTS = ("mentions.csv", "events.jsonl", "docs.spacy")
+from ..workers import RayWorkers, Workers, in_process
+from . import options, results
+from .job import Inputs, Job
 
 
 def resolve(
-    inputs: Annotated[
-        list[Path], Argument(help="JSON Lines, CSV, text or .spacy files, or folders.")
-    ],
-    output: Annotated[Path, Option("--output", "-o", help="The folder for the results.")],
+    inputs: options.Inputs,
+    output: options.Results,
     model: options.Model = None,
     lang: options.Lang = None,
     device: options.Device = "auto",
     threshold: options.Threshold = None,
+    corrections: options.Corrections = None,
     add_detected: Annotated[
         bool, Option("--add-detected", help="Detect mentions beside those that records give.")
     ] = False,
@@ -30,41 +31,86 @@ def resolve(
     column: options.Columns = None,
     encoding: options.Encoding = "utf-8",
     date_order: options.DateOrderOption = None,
+    ray: Annotated[
+        str | None,
+        Option(
+            metavar="[ADDRESS]", help="Spread the work over a Ray cluster, by default a local one."
+        ),
+    ] = None,
     pipeline: options.Pipeline = None,
     code: options.Code = None,
 ) -> None:
     """Find the events in a collection of articles."""
-    started = time.perf_counter()
-    files, skipped = find_files(inputs)
-    reading = options.read_options(lang or "en", column, encoding, date_order)
-    records = read_records([file for file in files if kind_of(file) != DOCBIN], reading)
-    if skipped:
-        print(
-            f"Skipping {len(skipped):,} files of unknown kinds, such as {skipped[0]}.",
-            file=sys.stderr,
+    found = Inputs.read(inputs, options.read_options(lang or "en", column, encoding, date_order))
+    fixes = read_corrections(corrections or ())
+    with ExitStack() as stack:
+        folder = stack.enter_context(
+            closing(OutputFolder(output, results.NAMES, overwrite=overwrite))
         )
-    folder = OutputFolder(output, RESULTS, overwrite=overwrite)
-    resolver = options.load_resolver(model, lang, device, threshold, code, pipeline)
-    resolver.annotator.add_detected = add_detected
+        resolver = options.load_resolver(model, lang, device, threshold, code, pipeline)
+        resolver.annotator.add_detected = add_detected
+        workers: Workers = in_process
+        if ray:
+            workers = stack.enter_context(
+                closing(RayWorkers(ray, gpu=resolver.device.type == "cuda"))
+            )
 
-    from ..formats import results
-    from .job import Job
+        from ..formats.docbins import write_docs
+        from ..resolution.resolver import marked_docs
 
-    job = Job(resolver, folder.work)
-    job.add_docbins([file for file in files if kind_of(file) == DOCBIN])
-    job.add_records(records)
-    events = job.resolve()
-    with folder.writing() as staged:
-        results.write_mentions(staged / "mentions.csv", events)
-        results.write_events(staged / "events.jsonl", events)
-        job.write_docs(staged / "docs.spacy", events)
-    total = sum(len(event.mentions) for event in events)
-    shared = [event for event in events if len({m.doc_id for m in event.mentions}) > 1]
-    print(
-        f"{len(job.articles):,} documents, {total:,} mentions, "
-        f"{len(events):,} events, {len(shared):,} of them in more than one document "
-        f"({time.perf_counter() - started:.0f} s)."
+        job = Job(resolver, folder.work, workers)
+        job.read(found)
+        with tqdm(desc="Linking", total=2, unit="step", disable=None) as bar:
+            scored = resolver.score_articles(job.articles, fixes, workers)
+            bar.update()
+            events = resolver.cluster(scored)
+            bar.update()
+        del scored
+        with folder.writing({"model": model, "lang": lang, "threshold": threshold}) as staged:
+            results.write_results(staged, events, len(job.articles))
+            write_docs(staged / "docs.spacy", marked_docs(job.docs(), events))
+    results.print_summary(events, len(job.articles), output)
+
+
+def explain(
+    inputs: Annotated[
+        list[Path], Argument(help="A folder of results, or the files that it came from.")
+    ],
+    one: Annotated[str, Argument(help="A mention as DOC_ID:START, from mentions.csv.")],
+    other: Annotated[str, Argument(help="Another mention.")],
+    every: Annotated[
+        bool, Option("--all", help="List every feature, not only the weightiest.")
+    ] = False,
+    model: options.Model = None,
+    lang: options.Lang = None,
+    device: options.Device = "auto",
+    threshold: options.Threshold = None,
+    corrections: options.Corrections = None,
+    column: options.Columns = None,
+    encoding: options.Encoding = "utf-8",
+    date_order: options.DateOrderOption = None,
+    code: options.Code = None,
+) -> None:
+    """Say why two mentions are, or are not, one event."""
+    keys = _key(one), _key(other)
+    found = Inputs.read(inputs, options.read_options(lang or "en", column, encoding, date_order))
+    used = OutputFolder.settings(inputs[0])
+    resolver = options.load_resolver(
+        model or used.get("model"),
+        lang or used.get("lang"),
+        device,
+        threshold or used.get("threshold"),
+        code,
     )
-    for event in shared[:8]:
-        print(f"{len({m.doc_id for m in event.mentions}):6,} documents  {event.label}")
-    print(f"Wrote {', '.join(RESULTS)} to {output}.")
+    with TemporaryDirectory() as work:
+        job = Job(resolver, Path(work))
+        job.read(found)
+    scored = resolver.score_articles(job.articles, read_corrections(corrections or ()))
+    print(resolver.explain(scored, *keys).text(None if every else 12))
+
+
+def _key(mention: str) -> MentionKey:
+    name, _, start = mention.rpartition(":")
+    if not name or not start.isdecimal():
+        raise InputError(f"'{mention}' is no mention. Write its doc_id, a colon and its start.")
+    return name, int(start)

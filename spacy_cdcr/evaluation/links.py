@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..resolution.events import EventMention
+from ..events.mentions import mentions_of
 from ..training.corpus import Corpus, gold_events
 from ..training.fitting import Trial, trial
 from ..training.sampling import LINK_TYPES, link_types, mention_groups
@@ -78,9 +78,7 @@ def errors(study: Study) -> Iterator[Row]:
     random = np.random.default_rng(0)
     for name, corpus in study.tests.items():
         scored, gold = trial(study.system(), corpus, study.resolver.device)
-        mentions = [
-            EventMention(i.article, n) for i in corpus for n in range(len(i.article.lemmas))
-        ]
+        mentions = mentions_of(scored.table.articles)
         linked, right = (
             {(a, b) for a, b in pairs.tolist()}
             for pairs in (scored.pairs[scored.probabilities >= 0.5], _gold_links(gold))

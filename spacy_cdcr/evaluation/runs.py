@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ..events.cards import Event
 from ..formats.conll import write_conll
 from ..formats.records import Record
 from ..offsets import Offsets, starts_in
-from ..pipeline.shards import annotate_shard, split_shards
+from ..pipeline.shards import annotated_shards
 from ..resolution.articles import Article
-from ..resolution.events import Event
 from ..resolution.resolver import Resolver
 from .annotation import action_recall, detection_scores, link_scores
 from .metrics import calibration_error, coreference_scores, placed_rightly
@@ -28,11 +28,8 @@ def read_articles(
     """Named by their numbers."""
     annotator = resolver.annotator.with_settings(add_detected=add_detected)
     with TemporaryDirectory() as temporary:
-        shards = (
-            annotate_shard(s, annotator, resolver.nlp, cache or Path(temporary))
-            for s in split_shards(records)
-        )
-        articles = [article for _, docs in shards for _, article in resolver.read(docs)]
+        shards = annotated_shards(records, annotator, resolver.nlp, cache or Path(temporary))
+        articles = [article for _, article in resolver.read(shards)]
     return [replace(article, id=str(number)) for number, article in enumerate(articles)]
 
 

@@ -1,7 +1,7 @@
 """Docs from `.spacy` files and from records."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from spacy.language import Language
@@ -9,9 +9,12 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..annotations import layout
+from ..batching import batches_of
 from ..errors import InputError
 from .inputs import DOCBIN, find_files, kind_of
 from .records import Record
+
+_WORDS_IN_A_FILE = 1_000_000
 
 
 def read_docbins(path: Path, vocab: Vocab) -> Iterator[Doc]:
@@ -26,6 +29,22 @@ def read_docbins(path: Path, vocab: Vocab) -> Iterator[Doc]:
             raise InputError(
                 f"{file}: not a DocBin that spaCy can read. Write it again."
             ) from error
+
+
+def to_docbin(docs: Iterable[Doc]) -> bytes:
+    return DocBin(docs=docs, store_user_data=True).to_bytes()
+
+
+def write_docs(path: Path, docs: Iterable[Doc]) -> None:
+    """One file or, since a DocBin is read whole, for a large collection a folder of them."""
+    parts = batches_of(docs, len, _WORDS_IN_A_FILE)
+    path.write_bytes(to_docbin(next(parts, [])))
+    for number, part in enumerate(parts, 1):
+        if number == 1:
+            first = path.rename(path.with_suffix(".first"))
+            path.mkdir()
+            first.rename(path / f"000000{DOCBIN}")
+        (path / f"{number:06}{DOCBIN}").write_bytes(to_docbin(part))
 
 
 def to_doc(record: Record, nlp: Language) -> Doc:

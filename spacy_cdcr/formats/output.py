@@ -4,9 +4,10 @@ import json
 import shutil
 import signal
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError
 from .inputs import RESULTS_MARK
@@ -28,6 +29,17 @@ class OutputFolder:
         )
         self.work.mkdir(parents=True, exist_ok=True)
 
+    @staticmethod
+    def settings(path: Path) -> dict[str, Any]:
+        """What the results in a folder were made with."""
+        mark = path / RESULTS_MARK
+        return json.loads(mark.read_bytes())["settings"] if mark.exists() else {}
+
+    def close(self) -> None:
+        """Leaves the work folder only where it holds something to resume from."""
+        with suppress(OSError):
+            self.work.rmdir()
+
     def _check(self) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file. Name a folder for the results.")
@@ -44,14 +56,16 @@ class OutputFolder:
                 )
 
     @contextmanager
-    def writing(self) -> Iterator[Path]:
+    def writing(self, settings: Mapping[str, Any]) -> Iterator[Path]:
         """Gives a folder to write in, whose files take their place once all are complete."""
         staged = self.work / "results"
         shutil.rmtree(staged, ignore_errors=True)
         staged.mkdir()
         try:
             yield staged
-            (staged / RESULTS_MARK).write_text(json.dumps({"format": FORMAT, "files": self.names}))
+            (staged / RESULTS_MARK).write_text(
+                json.dumps({"format": FORMAT, "files": self.names, "settings": dict(settings)})
+            )
             self._check()
             with _uninterrupted():
                 self._publish(staged)

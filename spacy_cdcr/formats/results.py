@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .tables import write_table
 
 if TYPE_CHECKING:
-    from ..resolution.events import Event, EventMention
+    from ..events.cards import Event
+    from ..events.mentions import EventMention
 
 FORMAT = 1
 _COLUMNS = "doc_id start end text event_id confidence sentence date place latitude longitude"
@@ -37,9 +37,7 @@ def event_fields(event: "Event") -> dict[str, Any]:
             "end": m.end_char,
             "text": m.text,
             "confidence": m.confidence,
-            "date": str(m.date) if m.date else None,
-            "place": asdict(m.place) if m.place else None,
         }
         for m in event.mentions
     ]
-    return {"format": FORMAT, "id": event.id, "label": event.label, "mentions": mentions}
+    return {"format": FORMAT, **event.card(), "mentions": mentions}

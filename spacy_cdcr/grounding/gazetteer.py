@@ -31,6 +31,11 @@ class Place:
         path = (self.name, *self.regions)
         return self.kind in ("region", "country") and other.regions[-len(path) :] == path
 
+    def agrees_with(self, other: "Place") -> bool:
+        """One holds the other, or they are as near as a town and its suburb."""
+        near = abs(self.latitude - other.latitude) + abs(self.longitude - other.longitude) < 0.4
+        return near or self.contains(other) or other.contains(self)
+
     def __str__(self) -> str:
         return ", ".join(dict.fromkeys([self.name, *self.regions]))
 

@@ -34,6 +34,12 @@ class Interval:
     def days(self) -> int:
         return (self.end - self.start).days + 1
 
+    def contains(self, other: "Interval") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def agrees_with(self, other: "Interval") -> bool:
+        return self.start <= other.end and other.start <= self.end
+
     def __str__(self) -> str:
         """ISO 8601: 2024-03-05, 2024-03, 2024, or a first and a last day joined by a slash."""
         size = {"day": 10, "month": 7, "year": 4}.get(self.precision)

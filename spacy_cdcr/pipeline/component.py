@@ -9,6 +9,7 @@ import srsly
 from spacy.tokens import Doc
 
 from ..annotations import layout
+from ..batching import batches_of
 from ..bundle import Bundle
 from ..errors import InputError
 from ..lang import ANY, language_data, languages
@@ -58,14 +59,9 @@ class EventAnnotator:
         return doc
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        batch, words = [], 0
-        for doc in docs:
-            batch.append(doc)
-            words += len(doc)
-            if len(batch) >= batch_size or words >= _WORDS_AT_ONCE:
-                yield from self._annotate(batch)
-                batch, words = [], 0
-        yield from self._annotate(batch)
+        least = _WORDS_AT_ONCE / batch_size
+        for batch in batches_of(docs, lambda doc: max(len(doc), least), _WORDS_AT_ONCE):
+            yield from self._annotate(batch)
 
     def _annotate(self, docs: Sequence[Doc]) -> Sequence[Doc]:
         if fresh := [doc for doc in docs if not self._is_done(doc)]:

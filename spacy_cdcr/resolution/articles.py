@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -57,10 +58,18 @@ class Article:
     # What the host's entity linker found: character offsets and `kb_id_`.
     entities: list[tuple[int, int, str]]
 
-    @property
+    # The same for an article and its near-duplicates, once their collection is known.
+    original: str = ""
+
+    @cached_property
     def actions(self) -> list[Offsets]:
         return [(start, end) for start, end in self.spans["action"].tolist()]
 
+    @cached_property
+    def sentences(self) -> list[Offsets]:
+        return [(start, end) for start, end in self.spans["sentence"].tolist()]
+
+    @cached_property
     def identity(self) -> tuple[str, str, bytes]:
         """Equal for copies. Sorting by it makes a result independent of order and of ids."""
         spans = [np.searchsorted(self.word_starts, self.spans[kind]) for kind in layout.KINDS]

@@ -1,7 +1,7 @@
 """A collection in its canonical form, which neither the order nor the ids of documents affect."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..errors import InputError
 from .articles import Article
@@ -19,9 +19,7 @@ def name_articles(articles: Sequence[Article]) -> None:
             taken.add(article.id)
     copies: dict[str, int] = defaultdict(int)
     unnamed = (article for article in articles if article.id is None)
-    for article in sorted(
-        unnamed, key=lambda a: (a.identity(), a.url or "", a.source or "", a.text)
-    ):
+    for article in sorted(unnamed, key=lambda a: (a.identity, a.url or "", a.source or "", a.text)):
         while article.id is None or article.id in taken:
             stem = article.content_hash[:12]
             copies[stem] += 1
@@ -29,10 +27,11 @@ def name_articles(articles: Sequence[Article]) -> None:
         taken.add(article.id)
 
 
-def group_copies(articles: Sequence[Article]) -> list[list[Article]]:
-    """The articles that have mentions, with exact copies together: those are resolved once."""
+def group_copies(articles: Sequence[Article], apart: Collection[str] = ()) -> list[list[Article]]:
+    """The articles that have mentions, with exact copies together: those are resolved once.
+    The ids in `apart` join no copy."""
     groups = defaultdict(list)
     for article in articles:
         if article.lemmas:
-            groups[article.identity()].append(article)
+            groups[article.identity, article.id if article.id in apart else ""].append(article)
     return [sorted(groups[key], key=lambda article: article.id or "") for key in sorted(groups)]

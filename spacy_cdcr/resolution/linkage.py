@@ -60,6 +60,16 @@ def average_linkage(
         )
 
 
+def group_links(
+    groups: np.ndarray, pairs: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The groups' sizes, the pairs of groups that are linked, and each pair's mean link."""
+    sizes, (one, other) = np.bincount(groups), groups[pairs.T]
+    keys, inverse = np.unique(pair_keys(one, other)[one != other], return_inverse=True)
+    sums = np.bincount(inverse, weights[one != other], len(keys))
+    return sizes, from_keys(keys), sums / sizes[from_keys(keys)].prod(axis=1)
+
+
 def _scrambled(numbers: np.ndarray) -> np.ndarray:
     mixed = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     return (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -77,8 +87,13 @@ class AverageLinkage:
         self.conflict = conflict
 
     def __call__(
-        self, scored: ScoredPairs, candidates: Candidates, threshold: float
+        self,
+        scored: ScoredPairs,
+        candidates: Candidates,
+        threshold: float,
+        start: np.ndarray | None = None,
     ) -> tuple[np.ndarray, ScoredPairs]:
+        """`start` numbers events that are settled already, and may only grow."""
         table = scored.table
 
         def weighed(pairs: np.ndarray, chances: np.ndarray) -> np.ndarray:
@@ -94,7 +109,14 @@ class AverageLinkage:
             return weighed(pairs, scored.score_more(pairs))
 
         links = ScoredPairs(table, scored.pairs, weighed(scored.pairs, scored.probabilities), more)
-        labels = average_linkage(np.ones(len(table)), links.pairs, links.probabilities, threshold)
+        if start is None:
+            labels = average_linkage(
+                np.ones(len(table)), links.pairs, links.probabilities, threshold
+            )
+        else:
+            labels = average_linkage(
+                *group_links(start, links.pairs, links.probabilities), threshold
+            )[start]
         while True:
             links, merged = _compare_events(links, labels, candidates, threshold)
             if merged.max() == labels.max():

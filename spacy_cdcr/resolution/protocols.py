@@ -31,6 +31,8 @@ class ScoredPairs:
     probabilities: np.ndarray
     # Scores further pairs in the light of these.
     score_more: Callable[[np.ndarray], np.ndarray]
+    # For one pair, each feature's value and what it adds to the log odds, where the scorer knows.
+    contributions: Callable[[np.ndarray], dict[str, tuple[float, float]]] | None = None
 
 
 @dataclass

@@ -1,12 +1,12 @@
 """The Resolver: a collection of Docs in, events out."""
 
 import weakref
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import tee
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import spacy
@@ -16,41 +16,25 @@ from spacy.tokens import Doc, DocBin
 from ..annotations import layout
 from ..devices import choose_device
 from ..errors import InputError
+from ..events.cards import Event
+from ..events.mentions import EventMention
+from ..events.ranking import Events, label_mentions
+from ..formats.corrections import Correction, MentionKey, read_corrections
 from ..formats.docbins import read_docbins
 from ..offsets import Offsets
 from ..pipeline.component import EventAnnotator, load_annotator
+from ..workers import Workers, in_process
 from .articles import Article, read_article
 from .collection import group_copies, name_articles
-from .confidence import UNCALIBRATED, confidences
-from .events import Event, EventMention, build_events
+from .constraints import obey
+from .explanation import Explanation, explain_pair
 from .protocols import ScoredPairs
+from .scored import ScoredCollection
 from .system import System
 
 Docs = DocBin | Doc | str | Path | Iterable[Doc | DocBin | str | Path]
+Corrections = str | Path | Iterable[Sequence[Any]]
 _blank = cache(spacy.blank)
-
-
-@dataclass
-class ScoredCollection:
-    """What `score_pairs` gives. Iterating yields two mentions and their probability; of exact
-    copies of a document, one stands for all."""
-
-    copies: list[list[Article]]
-    scored: ScoredPairs | None
-    # The Docs that the caller still holds, which are told their events.
-    docs: list[tuple[Article, "weakref.ref[Doc]"]] = field(default_factory=list)
-
-    def __len__(self) -> int:
-        return len(self.scored.pairs) if self.scored else 0
-
-    @cached_property
-    def mentions(self) -> list[EventMention]:
-        return [EventMention(a, n) for a, *_ in self.copies for n in range(len(a.lemmas))]
-
-    def __iter__(self) -> Iterator[tuple[EventMention, EventMention, float]]:
-        if self.scored:
-            for (one, other), chance in zip(self.scored.pairs, self.scored.probabilities):
-                yield self.mentions[one], self.mentions[other], float(chance)
 
 
 class Resolver:
@@ -98,15 +82,16 @@ class Resolver:
         """A tokenizer and vocabulary for the model's language."""
         return spacy.blank(self.annotator.lang)
 
-    def resolve(self, docs: Docs) -> list[Event]:
+    def resolve(self, docs: Docs, *, corrections: Corrections = ()) -> Events:
         """From Docs, DocBins, `.spacy` files or folders of them. Docs held in memory also get
-        their mentions' `event_id`."""
-        return self.cluster(self.score_pairs(docs))
+        their mentions' `event_id`. `corrections` is a CSV file or its rows."""
+        return self.cluster(self.score_pairs(docs, corrections=corrections))
 
-    def score_pairs(self, docs: Docs) -> ScoredCollection:
+    def score_pairs(self, docs: Docs, *, corrections: Corrections = ()) -> ScoredCollection:
         """The slow step. Its result can be clustered at any number of thresholds."""
+        fixes = read_corrections(corrections)
         held = [(article, weakref.ref(doc)) for doc, article in self.read(docs)]
-        collection = self.score_articles([article for article, _ in held])
+        collection = self.score_articles([article for article, _ in held], fixes)
         collection.docs = held
         return collection
 
@@ -135,43 +120,80 @@ class Resolver:
             else:
                 raise InputError(f"Expected Docs, DocBins or paths, not a {type(item).__name__}.")
 
-    def score_articles(self, articles: Sequence[Article]) -> ScoredCollection:
+    def score_articles(
+        self,
+        articles: Sequence[Article],
+        corrections: Sequence[Correction] = (),
+        workers: Workers = in_process,
+    ) -> ScoredCollection:
         name_articles(articles)
-        copies = group_copies(articles)
-        table = self.system.table([group[0] for group in copies], self.device) if copies else None
-        return ScoredCollection(copies, self.system.score(table) if table else None)
+        corrected = {key[0] for fix in corrections for key in (fix.one, fix.other)}
+        collection = ScoredCollection(group_copies(articles, corrected), corrections)
+        # A correction that names no mention is reported before the long work.
+        for must in (True, False):
+            collection.corrected_pairs(must=must)
+        if collection.copies:
+            table = self.system.table([group[0] for group in collection.copies], self.device)
+            table.workers = workers
+            collection.scored = self.system.score(table)
+        return collection
 
-    def cluster(
-        self, collection: ScoredCollection, *, threshold: float | None = None
-    ) -> list[Event]:
-        """Events, those in most documents first."""
+    def cluster(self, collection: ScoredCollection, *, threshold: float | None = None) -> Events:
         threshold = _checked(self.threshold if threshold is None else threshold)
-        labels, sure = np.zeros(0, int), np.zeros(0)
+        events = Events()
         if collection.scored:
-            labels, scored = self.system.cluster(collection.scored, threshold)
-            sure = confidences(scored, labels, self.system.settings.get("confidence", UNCALIBRATED))
-        events = build_events(collection.copies, labels, sure)
-        held = [(article, doc) for article, ref in collection.docs if (doc := ref()) is not None]
-        assigned = by_document(events) if held else {}
-        for article, doc in held:
-            mark_doc(doc, article, assigned)
+            labels, scored = self._labels(collection, collection.scored, threshold)
+            sure = self.system.confidences(scored, labels)
+            sure[collection.corrected_pairs(must=True)] = 1
+            events = Events.from_mentions(label_mentions(collection.copies, labels, sure))
+        if held := [
+            (doc, article) for article, ref in collection.docs if (doc := ref()) is not None
+        ]:
+            deque(marked_docs(held, events), maxlen=0)
         return events
 
+    def _labels(
+        self, collection: ScoredCollection, scored: ScoredPairs, threshold: float
+    ) -> tuple[np.ndarray, ScoredPairs]:
+        labels, scored = self.system.cluster(scored, threshold)
+        if collection.corrections:
+            labels = obey(
+                scored, labels, *(collection.corrected_pairs(must=x) for x in (True, False))
+            )
+        return labels, scored
 
-Assignments = dict[str, dict[Offsets, tuple[str, float]]]
+    def explain(
+        self,
+        docs: Docs | ScoredCollection,
+        one: EventMention | MentionKey,
+        other: EventMention | MentionKey,
+    ) -> Explanation:
+        """Each mention is an event's, or a document id and a start offset. To explain several
+        pairs, pass what `score_pairs` gave."""
+        collection = docs if isinstance(docs, ScoredCollection) else self.score_pairs(docs)
+        keys = (
+            (m.doc_id, m.start_char) if isinstance(m, EventMention) else m for m in (one, other)
+        )
+        (first, left), (second, right) = map(collection.find, keys)
+        if left == right or not collection.scored:
+            raise InputError("These are one mention, in one document or in exact copies of it.")
+        labels, scored = self._labels(collection, collection.scored, self.threshold)
+        explanation = Explanation(first, second, bool(labels[left] == labels[right]))
+        pair = np.array([sorted([left, right])])
+        was_candidate = (scored.pairs == pair).all(axis=1).any()
+        return explain_pair(explanation, collection.scored, pair) if was_candidate else explanation
 
 
-def by_document(events: Iterable[Event]) -> Assignments:
-    assigned: Assignments = defaultdict(dict)
+def marked_docs(docs: Iterable[tuple[Doc, Article]], events: Iterable[Event]) -> Iterator[Doc]:
+    """Each Doc, once it has its id and its mentions' events."""
+    assigned: dict[str | None, dict[Offsets, tuple[str, float]]] = defaultdict(dict)
     for event in events:
         for m in event.mentions:
             assigned[m.doc_id][m.start_char, m.end_char] = event.id, m.confidence or 0.0
-    return assigned
-
-
-def mark_doc(doc: Doc, article: Article, assigned: Assignments) -> None:
-    layout.write_meta(doc, id=article.id)
-    layout.write_events(doc, assigned.get(article.id or "", {}))
+    for doc, article in docs:
+        layout.write_meta(doc, id=article.id)
+        layout.write_events(doc, assigned[article.id])
+        yield doc
 
 
 def _checked(threshold: float) -> float:

@@ -9,6 +9,7 @@ from spacy import registry
 from thinc.api import Config, ConfigValidationError
 
 from ..errors import InputError
+from .confidence import UNCALIBRATED, confidences
 from .features import FeatureSet
 from .preclustering import PRECLUSTERERS, WithinGroups
 from .protocols import Candidates, Clusterer, Features, ScoredPairs, Scorer
@@ -51,6 +52,9 @@ class System:
 
     def cluster(self, scored: ScoredPairs, threshold: float) -> tuple[np.ndarray, ScoredPairs]:
         return self.clusterer(scored, self.candidates, threshold)
+
+    def confidences(self, scored: ScoredPairs, labels: np.ndarray) -> np.ndarray:
+        return confidences(scored, labels, self.settings.get("confidence", UNCALIBRATED))
 
     def to_files(self) -> dict[str, bytes]:
         weights = {_WEIGHTS: self.term_weights.to_bytes()} if self.term_weights else {}

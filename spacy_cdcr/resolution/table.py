@@ -1,6 +1,6 @@
 """The mention table: a collection as arrays, with a row for each mention."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -8,7 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..workers import Workers, in_process
 from .columns import Bags, Vectors, expand, ranks, sum_rows
+from .pairs import batches
 from .terms import TermWeights, term_id
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ class MentionTable:
         self, articles: Sequence["Article"], weights: TermWeights, device: torch.device
     ) -> None:
         self.articles, self.weights, self.device = articles, weights, device
+        self.workers: Workers = in_process
         self._columns: dict[Any, Any] = {}
         self.word_bounds = np.cumsum([0, *(len(article.terms) for article in articles)])
         self.terms = self._joined(lambda article: article.terms)
@@ -42,6 +45,13 @@ class MentionTable:
 
     def __len__(self) -> int:
         return len(self.doc)
+
+    def map_pairs(self, function: Callable[[np.ndarray], T], pairs: np.ndarray) -> Iterator[T]:
+        """A result for each batch. The first runs here, which builds the columns for the rest."""
+        first, *rest = (pairs[batch] for batch in batches(len(pairs)))
+        yield function(first)
+        if rest:
+            yield from self.workers(function, rest)
 
     def column(self, name: Any, build: Callable[[], T]) -> T:
         """Keeps what a feature derives from the table, so that it is built once."""

@@ -11,9 +11,10 @@ from scipy import sparse
 from spacy.language import Language
 
 from ..errors import InputError
+from ..formats.docbins import read_docbins
 from ..formats.records import Gold, Record
 from ..pipeline.component import EventAnnotator
-from ..pipeline.shards import annotate_shard, split_shards
+from ..pipeline.shards import annotated_shards
 from ..resolution.articles import Article, read_article
 
 
@@ -51,13 +52,13 @@ def annotate_corpus(
     nlp, model = host or spacy.blank(annotator.lang), annotator.bundle.annotator_id
     articles = []
     with TemporaryDirectory() as temporary:
-        for shard in split_shards(records):
-            for doc in annotate_shard(shard, annotator, nlp, cache or Path(temporary))[1]:
+        for shard in annotated_shards(records, annotator, nlp, cache or Path(temporary)):
+            for doc in read_docbins(shard, nlp.vocab):
                 dated = read_article(doc, model)
                 doc._.cdcr.published = None
                 articles.append((dated, read_article(doc, model) if dated.published else dated))
     corpus = [Labelled(*pair, record.gold) for pair, record in zip(articles, records)]
-    return sorted(corpus, key=lambda item: item.article.identity())
+    return sorted(corpus, key=lambda item: item.article.identity)
 
 
 def gold_events(corpus: Corpus) -> np.ndarray:

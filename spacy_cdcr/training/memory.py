@@ -56,7 +56,7 @@ class RememberingSystem(System):
 
     def table(self, articles: Sequence[Article], device: torch.device) -> MentionTable:
         weights = self.term_weights and self.term_weights.to_bytes()
-        key = weights, tuple(article.identity() for article in articles)
+        key = weights, tuple(article.identity for article in articles)
         if key not in self.tables:
             self.tables[key] = super().table(articles, device)
         return self.tables[key]

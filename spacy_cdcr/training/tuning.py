@@ -123,7 +123,7 @@ class Tuner:
         seconds: float,
         first: Sequence[dict[str, Any]],
     ) -> optuna.trial.BaseTrial:
-        data = [item.article.identity() for corpus in self.train for item in corpus]
+        data = [item.article.identity for corpus in self.train for item in corpus]
         name = (
             f"{step} {hashlib.sha256(repr([self.config.to_str(), data]).encode()).hexdigest()[:12]}"
         )

@@ -21,16 +21,16 @@ class FeatureSet:
     def _named(self, table: MentionTable, pairs: np.ndarray) -> dict[str, Tensor]:
         left, right = table.tensor(pairs).long().T.contiguous()
         named: dict[str, Tensor] = {}
-        for feature in self.features:
+        for number, feature in enumerate(self.features):
             # A family that gave none of the wanted names for one batch gives none for the next.
-            if id(feature) in self._unused:
+            if number in self._unused:
                 continue
             values = feature(table, left, right)
             if repeated := named.keys() & values.keys():
                 raise InputError(f"Two features are named {min(repeated)}. Rename one.")
             named.update(values)
             if self.only and values.keys().isdisjoint(self.only):
-                self._unused.add(id(feature))
+                self._unused.add(number)
         return {name: named[name] for name in self.only} if self.only else named
 
     def names(self, table: MentionTable) -> list[str]:

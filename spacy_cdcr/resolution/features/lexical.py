@@ -11,9 +11,9 @@ from spacy.language import Language
 from torch import Tensor
 
 from ...errors import InputError
+from ...events.mentions import EventMention, mentions_of
 from ...quantize import quantize
 from ..columns import Vectors
-from ..events import EventMention
 from ..table import MentionTable
 from .strings import distinct_strings, numbered_strings
 
@@ -58,9 +58,7 @@ class PipelineFeatures:
         self.pipeline, self.strings = pipeline, strings
 
     def __call__(self, table: MentionTable, left: Tensor, right: Tensor) -> dict[str, Tensor]:
-        mentions = (
-            EventMention(a, number) for a in table.articles for number in range(len(a.lemmas))
-        )
+        mentions = mentions_of(table.articles)
         tags = table.values(
             f"tags {self.pipeline}", lambda: [_part_of_speech(self.pipeline, m) for m in mentions]
         )

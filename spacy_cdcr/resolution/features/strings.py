@@ -11,18 +11,8 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import JaroWinkler, Levenshtein, Prefix
 from torch import Tensor
 
-from ..events import EventMention
+from ...events.mentions import mentions_of
 from ..table import MentionTable
-
-_MEASURES: dict[str, Callable[..., Any]] = {
-    "levenshtein": Levenshtein.normalized_similarity,
-    "edits": Levenshtein.distance,
-    "jaro_winkler": JaroWinkler.similarity,
-    "prefix": Prefix.similarity,
-    "words": fuzz.token_set_ratio,
-    "mlipns": lambda one, other, **_: _mlipns(one, other),
-    "dice": lambda one, other, **_: _dice(one, other),
-}
 
 
 @lru_cache(500_000)
@@ -40,12 +30,23 @@ def _bigrams(text: str) -> frozenset[tuple[str, str]]:
     return frozenset(zip(f" {text}", f"{text} "))
 
 
+_MEASURES: dict[str, Callable[..., Any]] = {
+    "levenshtein": Levenshtein.normalized_similarity,
+    "edits": Levenshtein.distance,
+    "jaro_winkler": JaroWinkler.similarity,
+    "prefix": Prefix.similarity,
+    "words": fuzz.token_set_ratio,
+    "mlipns": lambda one, other, **_: _mlipns(one, other),
+    "dice": lambda one, other, **_: _dice(one, other),
+}
+
+
 def mention_strings(table: MentionTable, name: str) -> Sequence[str]:
     """`text` or `lemma` of the action; its `extent`; or its arguments of one kind, which may be
     empty."""
     if name in ("text", "lemma"):
         return table.lemmas if name == "lemma" else table.texts
-    mentions = [EventMention(a, number) for a in table.articles for number in range(len(a.lemmas))]
+    mentions = mentions_of(table.articles)
     if name == "extent":
         return [mention.extent for mention in mentions]
     return [" ".join(text for _, text in mention.arguments(name)) for mention in mentions]

@@ -58,23 +58,34 @@ class CascadeScorer:
     def __call__(self, table: MentionTable, pairs: np.ndarray, features: Features) -> ScoredPairs:
         passes = _Passes(table, self.heads, _head_columns(self.first.booster.feature_names or []))
 
+        trees, cutoff = self.first, self.cutoff
+
+        def first_pass(pairs: np.ndarray) -> tuple[np.ndarray, Tensor]:
+            chances = trees(values := features(table, pairs))
+            return chances, values[table.tensor(chances >= cutoff)].half()
+
         def score(pairs: np.ndarray, opinions: Any) -> np.ndarray:
-            chances, hopeful = [], []
-            for batch in batches(len(pairs)):
-                values = features(table, pairs[batch])
-                chances.append(self.first(values))
-                hopeful.append(values[table.tensor(chances[-1] >= self.cutoff)].half())
+            chances, hopeful = zip(*table.map_pairs(first_pass, pairs))
             first, values = np.concatenate(chances), torch.cat(hopeful)
-            kept = np.flatnonzero(first >= self.cutoff)
+            del chances, hopeful
+            kept = np.flatnonzero(first >= cutoff)
             odds, mixed = opinions(pairs[kept], values, first[kept])
             for batch in batches(len(kept)):
                 added = passes.added(pairs[kept[batch]], odds[batch], mixed[batch])
                 first[kept[batch]] = self.second(_joined(values[batch], added))
             return first
 
-        return ScoredPairs(
-            table, pairs, score(pairs, passes.link), lambda more: score(more, passes.opinions)
-        )
+        def more(pairs: np.ndarray) -> np.ndarray:
+            return score(pairs, passes.opinions)
+
+        def contributions(pair: np.ndarray) -> dict[str, tuple[float, float]]:
+            first, values = first_pass(pair)
+            if not len(values):
+                return trees.contributions(features(table, pair))
+            added = passes.added(pair, *passes.opinions(pair, values, first))
+            return self.second.contributions(_joined(values, added))
+
+        return ScoredPairs(table, pairs, score(pairs, passes.link), more, contributions)
 
     def fit(self, examples: Sequence[Example], features: Features, seed: int) -> None:
         """What the second trees learn from is predicted by models that never saw its stories."""

@@ -45,11 +45,14 @@ class PairClassifier:
 
     def __call__(self, table: MentionTable, pairs: np.ndarray, features: Features) -> ScoredPairs:
         def score(pairs: np.ndarray) -> np.ndarray:
-            return np.concatenate(
-                [self.model(features(table, pairs[b])) for b in batches(len(pairs))]
-            )
+            found = table.map_pairs(lambda part: self.model(features(table, part)), pairs)
+            return np.concatenate(list(found))
 
-        return ScoredPairs(table, pairs, score(pairs), score)
+        def contributions(pair: np.ndarray) -> dict[str, tuple[float, float]]:
+            model = self.model
+            return model.contributions(features(table, pair)) if isinstance(model, Trees) else {}
+
+        return ScoredPairs(table, pairs, score(pairs), score, contributions)
 
     def importance(self, names: Sequence[str]) -> dict[str, float]:
         if isinstance(self.model, Trees):

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ...devices import has_fast_bfloat16
 from ...errors import ModelError
-from ..events import EventMention
+from ...events.mentions import EventMention, mentions_of
 from ..protocols import Example, Features, ScoredPairs
 from ..table import MentionTable
 
@@ -33,7 +33,7 @@ def _sides(table: MentionTable, pairs: np.ndarray) -> list[tuple[_Side, _Side]]:
 
     every = table.column(
         "sides",
-        lambda: [side(EventMention(a, n)) for a in table.articles for n in range(len(a.lemmas))],
+        lambda: list(map(side, mentions_of(table.articles))),
     )
     return [(every[one], every[other]) for one, other in pairs.tolist()]
 

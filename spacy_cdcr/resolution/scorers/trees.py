@@ -1,16 +1,25 @@
 """Gradient-boosted trees over named features."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 import xgboost
+from thinc.api import to_numpy, torch2xp
+from thinc.compat import has_cupy
 from torch import Tensor
+
+
+@cache
+def _gpu_ready() -> bool:
+    """The `cuda` extra brings both."""
+    return has_cupy and xgboost.build_info()["USE_CUDA"]
 
 
 class Trees:
     def __init__(self, booster: xgboost.Booster) -> None:
-        self.booster = booster
+        self.booster, self.device = booster, "cpu"
 
     @classmethod
     def fit(
@@ -38,7 +47,18 @@ class Trees:
     def __call__(self, values: Tensor) -> np.ndarray:
         if not len(values):
             return np.zeros(0, np.float32)
-        return self.booster.inplace_predict(values.cpu().numpy(), validate_features=False)
+        on_gpu = values.is_cuda and _gpu_ready()
+        if self.device != (device := str(values.device) if on_gpu else "cpu"):
+            self.booster.set_param({"device": device})
+            self.device = device
+        rows = torch2xp(values.contiguous()) if on_gpu else values.cpu().numpy()
+        return to_numpy(self.booster.inplace_predict(rows, validate_features=False))
+
+    def contributions(self, values: Tensor) -> dict[str, tuple[float, float]]:
+        """For the first row: each feature's value and its SHAP value, then the `base`."""
+        row, names = values[:1].float().cpu().numpy(), list(self.booster.feature_names or ())
+        found = self.booster.predict(xgboost.DMatrix(row, feature_names=names), pred_contribs=True)
+        return dict(zip([*names, "base"], zip([*row[0].tolist(), 1.0], found[0].tolist())))
 
     def importance(self) -> dict[str, float]:
         """The mean gain of each feature's splits."""

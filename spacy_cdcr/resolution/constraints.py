@@ -1,0 +1,26 @@
+"""Making any clusterer's result obey a user's corrections."""
+
+import numpy as np
+
+from .hierarchical import components
+from .linkage import average_linkage, group_links
+from .protocols import ScoredPairs
+
+_NEVER = -1e12
+
+
+def obey(
+    scored: ScoredPairs, labels: np.ndarray, must: np.ndarray, cannot: np.ndarray
+) -> np.ndarray:
+    """A must-link joins two events. An event with a cannot-link inside is clustered again, with
+    no threshold: only the corrections split it, and each mention goes to its likelier side."""
+    labels = components(labels.max() + 1, labels[must])[labels]
+    broken = np.isin(labels, labels[cannot[np.equal(*labels[cannot.T]), 0]])
+    if not broken.any():
+        return labels
+    bound = components(len(labels), must)
+    inside = broken[scored.pairs[:, 0]] & np.equal(*labels[scored.pairs.T])
+    pairs = np.vstack([scored.pairs[inside], cannot])
+    weights = np.r_[scored.probabilities[inside] + 1e-6, np.full(len(cannot), _NEVER)]
+    parts = average_linkage(*group_links(bound, pairs, weights), 1e-15)[bound]
+    return np.unique(np.where(broken, labels.max() + 1 + parts, labels), return_inverse=True)[1]

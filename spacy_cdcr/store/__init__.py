@@ -1,0 +1,1 @@
+"""A collection that grows, on SQLite."""
