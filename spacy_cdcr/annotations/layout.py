@@ -5,11 +5,13 @@ stale, but not its characters.
 """
 
 import hashlib
+import struct
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import InputError
@@ -80,8 +82,17 @@ def read_spans(doc: Doc, kind: str) -> list[Offsets]:
     inner: dict[Offsets, list[Offsets]] = {}
     for outer_start, outer_end, start, end in _attrs(doc, name).get("inside_tokens", ()):
         inner.setdefault((outer_start, outer_end), []).append((start, end))
-    outer = {(span.start_char, span.end_char) for span in doc.spans.get(name, ())}
+    outer = _characters(doc.spans[name]) if name in doc.spans else set()
     return sorted({exact for span in outer for exact in inner.get(span, [span])})
+
+
+def _characters(group: SpanGroup) -> set[Offsets]:
+    try:
+        return {(span.start_char, span.end_char) for span in group}
+    except IndexError:
+        # After tokens were merged, spaCy cannot build the spans that now end past the Doc.
+        packed = srsly.msgpack_loads(group.to_bytes())["spans"]
+        return {struct.unpack(">ll", span[-8:]) for span in packed}
 
 
 def write_spans(doc: Doc, kind: str, offsets: Iterable[Offsets]) -> None:

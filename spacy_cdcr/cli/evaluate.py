@@ -52,9 +52,12 @@ def evaluate(
     if not tests and (analysis or not times):
         raise InputError("Name a file of labelled records.")
     resolver = options.load_resolver(model, lang, device, threshold, code, pipeline)
-    lang = resolver.annotator.lang
+    lang, names = (
+        resolver.annotator.lang,
+        [re.sub(r"[/\\]test\.jsonl$", "", x) for x in tests or ()],
+    )
     records, trains, devs = (
-        {name: corpora.read_corpus(path, lang)[1] for name, path in zip(tests or (), paths or ())}
+        {name: corpora.read_corpus(path, lang)[1] for name, path in zip(names, paths or ())}
         for paths in (tests, train, dev)
     )
     if analysis:

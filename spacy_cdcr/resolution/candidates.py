@@ -27,11 +27,11 @@ class KnnCandidates:
 
     def __call__(self, table: MentionTable, among: np.ndarray) -> np.ndarray:
         mentions = table.tensor(among)
-        found = nearest(lambda rows: self._points(table, mentions[rows]), len(among), self.k)
+        found = nearest(lambda rows: self.points(table, mentions[rows]), len(among), self.k)
         rows, columns = np.nonzero(found >= 0)
         return distinct_pairs(among[rows], among[found[rows, columns]])
 
-    def _points(self, table: MentionTable, mentions: Tensor) -> Tensor:
+    def points(self, table: MentionTable, mentions: Tensor) -> Tensor:
         """Random signs make the parts all but orthogonal, so they can share their dimensions."""
         parts = [table.vectors(name).unit(mentions) * w**0.5 for name, w in self.vectors.items()]
         width = parts[0].shape[1]

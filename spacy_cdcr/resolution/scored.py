@@ -64,6 +64,8 @@ class ScoredCollection:
         for correction in (c for c in self.corrections if c.must == must):
             try:
                 rows.append([self.find(key)[1] for key in (correction.one, correction.other)])
+                if rows[-1][0] == rows[-1][1] and not must:
+                    raise InputError("it keeps a mention apart from itself.")
             except InputError as error:
                 raise InputError(f"Corrections, row {correction.row}: {error}") from None
         return np.array(rows, int).reshape(-1, 2)

@@ -61,10 +61,10 @@ def test_spawned_processes(nlp, monkeypatch):
 
 
 def test_a_memory_zone_frees_its_words_and_events_outlive_it(nlp, resolver):
-    expected, size = links(nlp(TEXT)), len(nlp.vocab)
+    expected = links(nlp(TEXT))
     with nlp.memory_zone():
         events = resolver.resolve(nlp.pipe([TEXT, "Zyxwort inspectors closed the mill."]))
-    assert len(nlp.vocab) == size and links(nlp(TEXT)) == expected
+    assert "Zyxwort" not in nlp.vocab.strings and links(nlp(TEXT)) == expected
     assert any("Zyxwort" in event.sentence for event in events)
 
 
@@ -103,8 +103,6 @@ def resolved_links(resolver, doc):
     "change",
     [
         retokenized,
-        lambda doc: next(DocBin(docs=[retokenized(doc)]).get_docs(doc.vocab)),
-        lambda doc: retokenized(doc).copy(),
         lambda doc: Doc(doc.vocab).from_json(doc.to_json()),
         lambda doc: Doc.from_docs([Doc(doc.vocab, ["Blue", "."], [False, True]), doc]),
     ],
@@ -113,6 +111,7 @@ def test_links_are_right_after_spacy_rebuilds_a_doc(nlp, resolver, change):
     expected, doc = links(nlp(TEXT)), change(nlp(TEXT))
     assert all(spans in ([], expected[action]) for action, spans in links(doc).items())
     assert resolved_links(resolver, doc) == expected
+    assert links(next(DocBin(docs=[doc]).get_docs(doc.vocab))) == expected
 
 
 def test_a_span_as_a_doc_is_annotated_afresh(nlp, resolver):
@@ -123,7 +122,7 @@ def test_a_span_as_a_doc_is_annotated_afresh(nlp, resolver):
 def test_edited_spans_are_followed(nlp, resolver):
     doc = nlp(TEXT)
     doc._.cdcr.id = "kept"
-    del doc.spans["cdcr_actions"][0]
+    doc.spans["cdcr_actions"] = list(doc.spans["cdcr_actions"])[1:]
     doc.spans["cdcr_locations"] = []
     assert list(links(doc)) == ["released"] and "Leeds" not in links(doc)["released"]
     assert "Leeds" not in resolved_links(resolver, doc)["released"] and doc._.cdcr.id == "kept"

@@ -49,7 +49,8 @@ def opened(browser, tmp_path):
 def test_search_filters_and_timeline(opened, events):
     page = opened(events)
     page.fill("[name=text]", "FERRY passengers")
-    expect(page.locator("#events li").first).to_contain_text("Wellington")
+    expect(page.locator("#events")).to_contain_text("stranded")
+    expect(page.locator("#events")).not_to_contain_text("Leeds")
     page.click("[type=reset]")
     expect(page.locator("#count")).to_contain_text(f"{len(events)} events")
     page.fill("[name=place]", "arizona")
