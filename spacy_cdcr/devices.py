@@ -1,5 +1,8 @@
 """Where the arithmetic runs."""
 
+import ctypes
+import platform
+
 import torch
 
 from .errors import InputError
@@ -15,6 +18,12 @@ def choose_device(name: str) -> torch.device:
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise InputError(f"PyTorch finds no GPU for the device '{name}'. Use cpu or auto.")
     return torch.device(name)
+
+
+def release_memory(freed_bytes: int) -> None:
+    """glibc keeps small freed blocks, which the large arrays that follow cannot use."""
+    if freed_bytes > 2**24 and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:

@@ -1,5 +1,6 @@
 """The `cdcr` command. Each subcommand imports what it needs when it runs, so help is instant."""
 
+import io
 import re
 import sys
 
@@ -48,6 +49,9 @@ def _with_ray_address(args: list[str]) -> list[str]:
 
 
 def main(args: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A label may hold letters that the console's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(_with_ray_address(sys.argv[1:] if args is None else args), prog_name="cdcr")
     except ModuleNotFoundError as error:

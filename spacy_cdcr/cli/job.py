@@ -56,7 +56,7 @@ class Job:
             docs, articles = [*zip(*resolver.read(path))] or ((), ())
             self.articles += articles
             self.shards.append(self.work / f"given-{len(self.shards)}.spacy")
-            self.shards[-1].write_bytes(to_docbin(docs))
+            self.shards[-1].write_bytes(to_docbin(docs, user_data=True))
         with tqdm(
             desc="Reading",
             total=len(inputs.records),

@@ -18,6 +18,7 @@ from .participants import Participant, merge_participants, named_participants
 T = TypeVar("T", Interval, Place)
 # Of a larger event, the label and the best sentence come from an even sample.
 _SAMPLE = 50
+_OPENING = 3
 
 
 @dataclass(repr=False)
@@ -43,6 +44,13 @@ class Event:
             m.lemma in language_data(m.article.lang)["light_actions"] for m in self.mentions
         )
         return 2 * light > len(self.mentions)
+
+    @property
+    def is_background(self) -> bool:
+        """Whether it is light, or has no date and no article opens with it, like a stock sentence
+        that explains a term."""
+        opening = any(m.sentence_offsets in m.article.sentences[:_OPENING] for m in self.mentions)
+        return self.is_light or not (opening or any(m.date for m in self.mentions))
 
     @cached_property
     def best_mention(self) -> EventMention:
@@ -74,7 +82,14 @@ class Event:
     def label(self) -> str:
         """A few of the best mention's own words, and the event's place."""
         words = phrase(self.best_mention)
-        where = f" ({self.place.name})" if self.place and self.place.name not in words else ""
+        place = self.place
+        # One mention among many is too little to put a place in the label.
+        sure = place and (
+            place == self.best_mention.place
+            or len(self._places[place]) > 1
+            or len(self.articles) < 4
+        )
+        where = f" ({place.name})" if place and sure and place.name not in words else ""
         return words[:1].upper() + words[1:] + where
 
     @cached_property
@@ -194,5 +209,5 @@ def _rivals(claims: Mapping[T, list[Article]], chosen: T | None) -> dict[str, li
     rivals: list[T] = [
         value for value in claims if value != chosen and not value.agrees_with(chosen)
     ]
-    found = {str(value): [a.id or "" for a in claims[value]] for value in [chosen, *rivals]}
+    found = {str(value): [a.id or "" for a in claims[value]] for value in [chosen] + rivals}
     return found if rivals and len({name for names in found.values() for name in names}) > 1 else {}

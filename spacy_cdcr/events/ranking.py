@@ -18,8 +18,8 @@ from .mentions import EventMention
 
 
 class Events(list[Event]):
-    """Most independent coverage first. Those told with "said" and the like come after the other
-    events of several mentions."""
+    """Most independent coverage first. Background, such as what is told with "said", comes after
+    the other events of several mentions."""
 
     @classmethod
     def from_mentions(cls, mentions: Iterable[EventMention]) -> "Events":
@@ -92,7 +92,13 @@ def _reading_order(mention: EventMention) -> tuple[str, str, int, str]:
 
 
 def _rank(event: Event) -> tuple[bool, bool, int, int, str]:
-    return len(event.mentions) == 1, event.is_light, -event.coverage, -len(event.mentions), event.id
+    return (
+        len(event.mentions) == 1,
+        event.is_background,
+        -event.coverage,
+        -len(event.mentions),
+        event.id,
+    )
 
 
 def event_id(article: Article, number: int) -> str:

@@ -31,20 +31,21 @@ def read_docbins(path: Path, vocab: Vocab) -> Iterator[Doc]:
             ) from error
 
 
-def to_docbin(docs: Iterable[Doc]) -> bytes:
-    return DocBin(docs=docs, store_user_data=True).to_bytes()
+def to_docbin(docs: Iterable[Doc], *, user_data: bool = False) -> bytes:
+    """A live Doc's user data may hold anything. That of one read from a DocBin can be kept."""
+    return DocBin(docs=docs, store_user_data=user_data).to_bytes()
 
 
 def write_docs(path: Path, docs: Iterable[Doc]) -> None:
     """One file or, since a DocBin is read whole, for a large collection a folder of them."""
     parts = batches_of(docs, len, _WORDS_IN_A_FILE)
-    path.write_bytes(to_docbin(next(parts, [])))
+    path.write_bytes(to_docbin(next(parts, []), user_data=True))
     for number, part in enumerate(parts, 1):
         if number == 1:
             first = path.rename(path.with_suffix(".first"))
             path.mkdir()
             first.rename(path / f"000000{DOCBIN}")
-        (path / f"{number:06}{DOCBIN}").write_bytes(to_docbin(part))
+        (path / f"{number:06}{DOCBIN}").write_bytes(to_docbin(part, user_data=True))
 
 
 def to_doc(record: Record, nlp: Language) -> Doc:

@@ -41,6 +41,10 @@ class PlaceReader:
         """The known names in a span, each with where it ends. A name is a whole run of capitalised
         words, bar fillers, so that Lincoln Street is not Lincoln."""
         words = list(_WORD.finditer(self.text, *span))
+        # The tagger may give only "Bend" of South Bend.
+        before = list(_WORD.finditer(self.text, max(span[0] - 25, 0), span[0]))[-1:]
+        if before and words and self._look_up(self.text[before[0].start() : words[0].end()]):
+            words = before + words
         at = 0
         while at < len(words):
             for stop in range(min(at + 5, len(words)), at, -1):
@@ -108,6 +112,9 @@ class PlaceReader:
         largest = max(p.population for p in namesakes)
         anchors = [town for town in towns if town.population > largest / 2]
 
+        # In a text that names many states, lying in one of them says less.
+        weight = 2.0 if sum(area.kind == "region" for area in areas) <= 3 else 1.0
+
         def score(option: tuple[Place, bool]) -> float:
             place = option[0]
             total = _fame(*option) + 6 * any(area.contains(place) for area in stated)
@@ -117,7 +124,7 @@ class PlaceReader:
             )
             near |= place.kind == "region" and any(map(place.contains, towns))
             known = any(other.country == place.country for other in areas | towns)
-            return total + 2.0 * ("region" in within or near) + 0.8 * known
+            return total + weight * ("region" in within or near) + 0.8 * known
 
         best = max(options, key=score)
         return best[0] if score(best) >= _ENOUGH else None

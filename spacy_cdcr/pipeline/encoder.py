@@ -71,7 +71,7 @@ class Encoder:
     def _network(self) -> tuple[Any, nn.Module]:
         model = TransformerModel(str(encoder_folder(self.name)), get_doc_spans)
         try:
-            with _quiet_loading():
+            with quiet_loading():
                 model.initialize()
         except Exception as error:  # Each file's parser has an error class of its own.
             raise ModelError(
@@ -183,7 +183,7 @@ def _adapt(layer: nn.Linear, rank: int) -> nn.Module:
 
 
 @contextmanager
-def _quiet_loading() -> Iterator[None]:
+def quiet_loading() -> Iterator[None]:
     """No progress bar or load report inside a host application, whose settings come back."""
     verbosity = transformers_logging.get_verbosity()
     had_bars = transformers_logging.is_progress_bar_enabled()

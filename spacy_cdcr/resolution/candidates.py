@@ -28,8 +28,10 @@ class KnnCandidates:
     def __call__(self, table: MentionTable, among: np.ndarray) -> np.ndarray:
         mentions = table.tensor(among)
         found = nearest(lambda rows: self.points(table, mentions[rows]), len(among), self.k)
-        rows, columns = np.nonzero(found >= 0)
-        return distinct_pairs(among[rows], among[found[rows, columns]])
+        numbers = among.astype(np.int32)
+        return distinct_pairs(
+            np.repeat(numbers, (found >= 0).sum(axis=1)), numbers[found[found >= 0]]
+        )
 
     def points(self, table: MentionTable, mentions: Tensor) -> Tensor:
         """Random signs make the parts all but orthogonal, so they can share their dimensions."""

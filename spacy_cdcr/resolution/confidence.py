@@ -15,7 +15,7 @@ def evidence(scored: ScoredPairs, labels: np.ndarray) -> np.ndarray:
     """A constant, the log odds of the mean link inside the event and of the best link that
     leaves it, and the event's log size."""
     count, sizes = len(labels), np.bincount(labels)[labels]
-    inside = labels[scored.pairs[:, 0]] == labels[scored.pairs[:, 1]]
+    inside = np.equal(*labels.astype(np.int32)[scored.pairs.T])
     totals, links, outside = np.zeros(count), np.zeros(count), np.zeros(count, np.float32)
     for side in scored.pairs.T:
         totals += np.bincount(side[inside], scored.probabilities[inside], count)

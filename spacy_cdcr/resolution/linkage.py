@@ -6,7 +6,7 @@ import numpy as np
 
 from .columns import expand, ranks
 from .conflicts import conflicts
-from .pairs import distinct, from_keys, look_up, pair_keys
+from .pairs import batches, distinct, from_keys, look_up, pair_keys
 from .protocols import Candidates, ScoredPairs
 
 # Two events are compared on at most this many mentions each, chosen afresh as they grow.
@@ -24,8 +24,11 @@ def average_linkage(
     """Merges groups of these sizes while their mean link reaches the threshold, a missing link
     being 0. Merging all mutual nearest neighbours at once equals merging the best pair first."""
     labels, sizes = np.arange(len(sizes)), sizes.astype(float)
-    left, right = pairs.T.astype(np.int64)
-    sums = means * sizes[left] * sizes[right]
+    active = np.zeros(len(sizes), bool)
+    active[pairs[means >= threshold]] = True
+    kept = active[pairs].all(axis=1)
+    left, right = pairs[kept].T.astype(np.int64)
+    sums = means[kept] * sizes[left] * sizes[right]
     while True:
         strength = sums / (sizes[left] * sizes[right])
         strong = np.flatnonzero(strength >= threshold)
@@ -145,9 +148,11 @@ def _compare_events(
 
 def _promising(scored: ScoredPairs, labels: np.ndarray, threshold: float) -> np.ndarray:
     """For each event, the best few others whose scored pairs with it reach the threshold."""
-    one, other = labels[scored.pairs.T]
-    strong = distinct(pair_keys(one, other)[(one != other) & (scored.probabilities >= threshold)])
-    at = look_up(strong, np.arange(len(strong)), pair_keys(one, other), -1)
+    one, other = labels[scored.pairs[scored.probabilities >= threshold].T]
+    strong = distinct(pair_keys(one, other)[one != other])
+    keys = (pair_keys(*labels[scored.pairs[b].T]) for b in batches(len(scored.pairs)))
+    numbers = np.arange(len(strong), dtype=np.int32)
+    at = np.concatenate([look_up(strong, numbers, own, -1) for own in keys])
     totals = np.bincount(at[at >= 0], scored.probabilities[at >= 0], len(strong))
     means = totals / np.bincount(at[at >= 0], minlength=len(strong))
     events, means = from_keys(strong[means >= threshold]), means[means >= threshold]

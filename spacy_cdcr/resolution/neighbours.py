@@ -1,4 +1,4 @@
-"""Nearest neighbours by dot product: exact in a small collection, by cells in a large one."""
+"""Nearest neighbours by dot product: exact on a GPU or in a small collection, else by cells."""
 
 from collections.abc import Callable
 
@@ -17,7 +17,7 @@ Points = Callable[[Tensor], Tensor]
 def nearest(points: Points, count: int, k: int) -> np.ndarray:
     """For each point the numbers of its `k` nearest and of itself. -1 fills a short row."""
     blocks = torch.arange(count).split(8 * _BLOCK)
-    if count <= EXACT_UP_TO:
+    if count <= EXACT_UP_TO or points(blocks[0][:1]).is_cuda:
         everything = torch.cat([points(block) for block in blocks])
         found = [
             (rows @ everything.T).topk(min(k + 1, count)).indices
@@ -33,4 +33,6 @@ def nearest(points: Points, count: int, k: int) -> np.ndarray:
     for block in blocks:
         index.add(points(block).cpu().numpy())
     faiss.extract_index_ivf(index).nprobe = _CELLS_SEARCHED
-    return np.vstack([index.search(points(block).cpu().numpy(), k + 1)[1] for block in blocks])
+    return np.vstack(
+        [index.search(points(block).cpu().numpy(), k + 1)[1].astype(np.int32) for block in blocks]
+    )

@@ -9,7 +9,10 @@ PAIRS_AT_ONCE = 2**17
 
 def pair_keys(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """One number for each pair, whichever way round it is given."""
-    return np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
+    keys = np.minimum(left, right, dtype=np.int64)
+    keys <<= 32
+    keys |= np.maximum(left, right)
+    return keys
 
 
 def from_keys(keys: np.ndarray) -> np.ndarray:

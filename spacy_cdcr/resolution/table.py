@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..devices import release_memory
 from ..workers import Workers, in_process
 from .columns import Bags, Vectors, expand, ranks, sum_rows
 from .pairs import batches
@@ -179,7 +180,13 @@ class MentionTable:
         return self.column(("vectors", name), lambda: self._build_vectors(name))
 
     def stored_vectors(self, name: str) -> Tensor:
-        return self.tensor(self._joined(lambda article: article.vectors[name]))
+        """The articles' rows become views of the result, so the vectors are in memory once."""
+        joined = self._joined(lambda article: article.vectors[name])
+        ends = np.cumsum([len(article.vectors[name]) for article in self.articles])
+        for article, rows in zip(self.articles, np.split(joined, ends)):
+            article.vectors[name] = rows
+        release_memory(joined.nbytes)
+        return self.tensor(joined)
 
     def _build_vectors(self, name: str) -> Vectors:
         if counted := {"document": np.inf, "lead": LEAD_SENTENCES, "opening": 1}.get(name):
@@ -190,10 +197,14 @@ class MentionTable:
             return Vectors(sums, self.tensor(self.doc))
         if name in _ARGUMENTS:
             mentions, arguments = self.links(name)
-            ones = np.ones(len(mentions))
-            return Vectors(
-                sum_rows(self.stored_vectors(name), ones, mentions, arguments, len(self))
+            # Most mentions have none of a kind, and those share an empty last row.
+            having, rows = np.unique(mentions, return_inverse=True)
+            owner = np.full(len(self), len(having))
+            owner[having] = np.arange(len(having))
+            sums = sum_rows(
+                self.stored_vectors(name), np.ones(len(rows)), rows, arguments, len(having) + 1
             )
+            return Vectors(sums, self.tensor(owner))
         return Vectors(
             self.stored_vectors(name), self.tensor(self.sentence) if name == "sentence" else None
         )

@@ -80,6 +80,10 @@ class Store:
         """One transaction. A document that is stored already changes nothing, and one with a
         stored id and other content replaces it."""
         read = [(a, to_docbin([doc])) for doc, a in self.resolver.read(docs)]
+        for article, _ in read:
+            _name(article)
+        # Two unnamed documents that are the same in everything are one document.
+        read = list({(a.id, _version(a)): (a, data) for a, data in read}.values())
         name_articles([article for article, _ in read])
         database, counts = self.database, Added()
         with database.transaction(writing=True):
@@ -239,9 +243,16 @@ class Store:
         self.close()
 
 
-def _version(article: Article) -> str:
+def _name(article: Article) -> None:
+    """An id from the words alone would let one paper's copy of a wire story replace another's."""
+    stem = article.content_hash[:12]
+    if article.id is None or article.id.startswith(stem):
+        article.id = f"{stem}-{_version(article, with_mentions=False)[:8]}"
+
+
+def _version(article: Article, *, with_mentions: bool = True) -> str:
     content = article.text, article.published, article.title, article.source, article.url
-    return hashlib.sha256(repr([content, article.actions]).encode()).hexdigest()
+    return hashlib.sha256(repr([content, with_mentions and article.actions]).encode()).hexdigest()
 
 
 def _wording(mention: EventMention) -> tuple[str, str, str]:

@@ -51,8 +51,8 @@ def test_copies_count_once_and_said_does_not_lead(resolver, make_docs, articles)
     copied = [e for e in events if any(m.doc_id == "copy-0" for m in e.mentions)]
     assert max(len(e.articles) for e in copied) == 10 and max(e.coverage for e in copied) == 2
     assert events[0].coverage == 3
-    light = [event.is_light for event in events if len(event.mentions) > 1]
-    assert any(light) and light == sorted(light)
+    light = [event.is_background for event in events if len(event.mentions) > 1]
+    assert not events[0].is_light and any(light) and light == sorted(light)
 
 
 @pytest.mark.parametrize(

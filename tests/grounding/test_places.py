@@ -23,6 +23,7 @@ def first_place(marked, lang="en"):
         ("[Cambridge] near [Boston]", "Cambridge, Massachusetts, United States"),
         ("[Georgia], near [Atlanta]", "Georgia, United States"),
         ("[Georgia], near [Tbilisi]", "Georgia"),
+        ("the mayor of South [Bend]", "South Bend, Indiana, United States"),
         ("[northern Japan]", "Japan"),
         ("[the U.S.]", "United States"),
         ("[SAO PAULO]", "São Paulo, Brazil"),

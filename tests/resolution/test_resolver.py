@@ -37,6 +37,12 @@ def test_order_and_ids_do_not_matter(resolver, make_docs, articles, events, seed
     assert contents(resolver.resolve(make_docs(renamed))) == contents(events)
 
 
+def test_white_space_does_not_matter(resolver, make_docs, articles, events):
+    saved = [{**a, "text": " " + a["text"].replace("\n", " \r\n\r\n") + "\n"} for a in articles]
+    found = resolver.resolve(make_docs(saved))
+    assert [event.card() for event in found] == [event.card() for event in events]
+
+
 def test_docbins_files_and_folders(nlp, resolver, make_docs, events, summary, tmp_path):
     docs = list(nlp.pipe(make_docs()))
     DocBin(docs=docs[:5]).to_disk(tmp_path / "annotated.spacy")

@@ -61,6 +61,12 @@ def test_a_changed_document_replaces_its_old_self(store, make_docs, articles):
     assert len(after) == len(before) + 1 and before.items() <= after.items()
 
 
+def test_unnamed_copies_from_two_sources_are_both_kept(store, make_docs, articles):
+    copies = [{"text": articles[0]["text"], "source": source} for source in "aba"]
+    assert [store.add(doc).new for doc in make_docs(copies)] == [1, 1, 0]
+    assert store.events()[0].sources in (["a", "b"], ["b", "a"])
+
+
 def test_removal_leaves_no_text_and_keeps_ids(store, make_docs):
     store.add(make_docs())
     before = assignments(store.events())

@@ -9,6 +9,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from ...devices import release_memory
 from ..pairs import batches
 from ..protocols import Example, Features, ScoredPairs
 from ..table import MentionTable
@@ -30,12 +31,8 @@ class _Passes:
         odds = self.heads(self.table.tensor(pairs).long(), values[:, self.read].float())
         return odds, (odds.sigmoid().cpu().numpy() + first) / 2
 
-    def link(
-        self, pairs: np.ndarray, values: Tensor, first: np.ndarray
-    ) -> tuple[Tensor, np.ndarray]:
-        odds, chances = self.opinions(pairs, values, first)
+    def link(self, pairs: np.ndarray, chances: np.ndarray) -> None:
         self.graph = Graph(self.table, pairs, chances)
-        return odds, chances
 
     def added(self, pairs: np.ndarray, odds: Tensor, chances: np.ndarray) -> dict[str, Tensor]:
         return {"pair_head": odds, **self.graph(pairs, chances)}
@@ -64,19 +61,19 @@ class CascadeScorer:
             chances = trees(values := features(table, pairs))
             return chances, values[table.tensor(chances >= cutoff)].half()
 
-        def score(pairs: np.ndarray, opinions: Any) -> np.ndarray:
+        def score(pairs: np.ndarray, linking: bool = False) -> np.ndarray:
             chances, hopeful = zip(*table.map_pairs(first_pass, pairs))
-            first, values = np.concatenate(chances), torch.cat(hopeful)
-            del chances, hopeful
-            kept = np.flatnonzero(first >= cutoff)
-            odds, mixed = opinions(pairs[kept], values, first[kept])
-            for batch in batches(len(kept)):
-                added = passes.added(pairs[kept[batch]], odds[batch], mixed[batch])
-                first[kept[batch]] = self.second(_joined(values[batch], added))
+            first = np.concatenate(chances)
+            kept = np.split(
+                np.flatnonzero(first >= cutoff), np.cumsum([len(v) for v in hopeful])[:-1]
+            )
+            views = [passes.opinions(pairs[at], v, first[at]) for at, v in zip(kept, hopeful)]
+            if linking:
+                release_memory(pairs.nbytes)
+                passes.link(pairs[first >= cutoff], np.concatenate([mixed for _, mixed in views]))
+            for at, values, view in zip(kept, hopeful, views):
+                first[at] = self.second(_joined(values, passes.added(pairs[at], *view)))
             return first
-
-        def more(pairs: np.ndarray) -> np.ndarray:
-            return score(pairs, passes.opinions)
 
         def contributions(pair: np.ndarray) -> dict[str, tuple[float, float]]:
             first, values = first_pass(pair)
@@ -85,7 +82,7 @@ class CascadeScorer:
             added = passes.added(pair, *passes.opinions(pair, values, first))
             return self.second.contributions(_joined(values, added))
 
-        return ScoredPairs(table, pairs, score(pairs, passes.link), more, contributions)
+        return ScoredPairs(table, pairs, score(pairs, linking=True), score, contributions)
 
     def fit(self, examples: Sequence[Example], features: Features, seed: int) -> None:
         """What the second trees learn from is predicted by models that never saw its stories."""
@@ -121,7 +118,9 @@ class CascadeScorer:
         for example, own, first, hopeful in zip(examples, values, firsts, kept):
             passes = _Passes(example.table, [self.heads[folds.index(example.fold)]], read)
             pairs, own = example.pairs[hopeful], own[example.table.tensor(hopeful)].half()
-            added = passes.added(pairs, *passes.link(pairs, own, first[hopeful]))
+            odds, mixed = passes.opinions(pairs, own, first[hopeful])
+            passes.link(pairs, mixed)
+            added = passes.added(pairs, odds, mixed)
             rows.append((example, _joined(own, added), hopeful))
         self.second = Trees.fit(*_labelled(rows), [*names, *added], self.second_settings, seed)
 

@@ -57,9 +57,12 @@ class CrossEncoder:
     def _parts(self) -> tuple[Any, nn.ModuleDict]:
         from transformers import AutoModel, AutoTokenizer
 
+        from ...pipeline.encoder import quiet_loading
+
         try:
-            tokenizer = AutoTokenizer.from_pretrained(self.name, trust_remote_code=False)
-            encoder = AutoModel.from_pretrained(self.name, trust_remote_code=False)
+            with quiet_loading():
+                tokenizer = AutoTokenizer.from_pretrained(self.name, trust_remote_code=False)
+                encoder = AutoModel.from_pretrained(self.name, trust_remote_code=False)
         except (OSError, ValueError) as error:
             raise ModelError(
                 f"The encoder '{self.name}' could not be loaded. Check its name and the network."

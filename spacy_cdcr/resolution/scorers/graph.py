@@ -32,13 +32,16 @@ class Graph:
         weights = np.r_[chances, chances]
         self.best_in_doc = _best_by_key(source.astype(np.int64) << 32 | table.doc[target], weights)
         self.doc_links = _best_by_key(pair_keys(*table.doc[pairs.T]), chances)
-        own = np.arange(count)
+        own = np.arange(count, dtype=np.int32)
         source, target = np.r_[own, source], np.r_[own, target]
         weights = np.r_[np.ones(count, np.float32), weights]
-        order = np.argsort(source << 32 | (2**31 - 1 - weights.view(np.int32)), kind="stable")
+        order = np.argsort(
+            source.astype(np.int64) << 32 | (2**31 - 1 - weights.view(np.int32)), kind="stable"
+        )
         rank = ranks(source[order])
         kept, rank = order[rank <= _NEIGHBOURS], rank[rank <= _NEIGHBOURS]
         source, target, weights = source[kept], target[kept], weights[kept]
+        del order, kept
         self.best = table.tensor(np.bincount(source, weights * (rank == 1), count)).float()
         self.degree = table.tensor(np.bincount(source, weights * (rank > 0), count)).float()
         # Squaring lets one sure neighbour outweigh many doubtful ones.
@@ -78,10 +81,10 @@ class Graph:
 
 
 def _best_by_key(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    distinct, inverse = np.unique(keys, return_inverse=True)
-    best = np.zeros(len(distinct), np.float32)
-    np.maximum.at(best, inverse, values)
-    return distinct, best
+    order = np.argsort(keys)
+    keys = keys[order]
+    starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
+    return keys[starts], np.maximum.reduceat(values[order], starts)
 
 
 def _rows(owner: Tensor | None, mentions: np.ndarray) -> np.ndarray:
