@@ -1,5 +1,7 @@
 """The `cdcr` command. Each subcommand imports what it needs when it runs, so help is instant."""
 
+import atexit
+import gc
 import io
 import re
 import sys
@@ -49,6 +51,11 @@ def _with_ray_address(args: list[str]) -> list[str]:
 
 
 def main(args: list[str] | None = None) -> None:
+    if args is None:
+        # Imports and collections make millions of lasting objects. Searching those for cycles,
+        # as they come and at exit, would take a quarter of a short run.
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label may hold letters that the console's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,7 +1,6 @@
 """The transformer: sentences in, a vector for each word and chosen layer out."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,15 +14,15 @@ from spacy_transformers.span_getters import get_doc_spans
 from torch import Tensor, nn
 from transformers.utils import logging as transformers_logging
 
-from ..devices import has_fast_bfloat16
+from ..batching import batches_of
+from ..devices import fast_dtype, has_fast_bfloat16
 from ..errors import ModelError
-from .fusing import speed_up
+from .fusing import FusedEncoder, can_fuse
 from .hub import encoder_folder
 from .sentences import MAX_WORDS, Sentence
 
 _MAX_PIECES = 512
 _BATCH_PIECES = 2048
-_LENGTH_STEP = 4
 
 if hasattr(os, "register_at_fork"):
     # A forked child that enters the thread pool it inherited hangs for good.
@@ -79,7 +78,8 @@ class Encoder:
             ) from error
         transformer = model.transformer.eval().requires_grad_(False)
         if not self.adapter_rank:
-            speed_up(transformer, self.device or transformer.device)
+            device = self.device or transformer.device
+            transformer.to(device, fast_dtype(device))
         else:
             for layer in list(transformer.encoder.modules()):
                 if isinstance(layer, nn.Linear):
@@ -100,24 +100,26 @@ class Encoder:
         transformer: Any = self.transformer
         return transformer.config.hidden_size
 
+    @cached_property
+    def _fused(self) -> FusedEncoder | None:
+        usable = not self.adapter_rank and can_fuse(self.transformer)
+        return FusedEncoder(self.transformer) if usable else None
+
     def batches(self, sentences: Sequence[Sentence]) -> Iterator[WordBatch]:
-        """Sentences of like length together. Padding depends on a sentence's own length alone."""
-        by_length = defaultdict(list)
-        for sentence, pieces in zip(sentences, self._tokenize(sentences)):
-            by_length[-(-len(pieces.ids) // _LENGTH_STEP) * _LENGTH_STEP].append((sentence, pieces))
-        for length, group in sorted(by_length.items()):
-            size = _BATCH_PIECES // length
-            for start in range(0, len(group), size):
-                members, tokenized = zip(*group[start : start + size])
-                with torch.no_grad():
-                    vectors = self._embed(tokenized, length)
-                yield WordBatch(list(members), vectors)
+        """Sentences of like length together."""
+        ordered = sorted(
+            zip(sentences, self._tokenize(sentences)), key=lambda both: len(both[1].ids)
+        )
+        # A short sentence counts as longer, which bounds the padding beside a long one.
+        for batch in batches_of(ordered, lambda both: max(len(both[1].ids), 16), _BATCH_PIECES):
+            with torch.no_grad():
+                vectors = self._embed([pieces for _, pieces in batch])
+            yield WordBatch([sentence for sentence, _ in batch], vectors)
 
     def training_batch(self, sentences: list[Sentence]) -> WordBatch:
         """With gradients for the adapters. Without adapters, each sentence is encoded once."""
         if self.adapter_rank:
-            pieces = self._tokenize(sentences)
-            return WordBatch(sentences, self._embed(pieces, max(len(p.ids) for p in pieces)))
+            return WordBatch(sentences, self._embed(self._tokenize(sentences)))
         keys = [tuple(sentence.spaced()) for sentence in sentences]
         unseen = [s for s, key in zip(sentences, keys) if key not in self._remembered]
         for batch in self.batches(unseen):
@@ -143,32 +145,36 @@ class Encoder:
             tokenized.append(_Pieces(ids, offsets, np.stack([starts, ends], axis=1)))
         return tokenized
 
-    def _embed(self, batch: Sequence[_Pieces], length: int) -> Tensor:
-        transformer: Any = self.transformer
-        ids = np.full((len(batch), length), transformer.config.pad_token_id or 0)
-        mask = np.zeros_like(ids)
-        pieces = np.zeros((len(batch), 1, length, 2), int)
-        words = np.zeros((len(batch), max(len(p.word_offsets) for p in batch), 1, 2), int)
+    def _embed(self, batch: Sequence[_Pieces]) -> Tensor:
+        ids = [item.ids for item in batch]
+        states = self._fused(ids, self.layers) if self._fused else self._padded_states(ids)
+        pieces = np.zeros((len(batch), 1, states.shape[1], 2), np.int32)
+        words = np.zeros((len(batch), max(len(p.word_offsets) for p in batch), 1, 2), np.int32)
         for row, item in enumerate(batch):
-            ids[row, : len(item.ids)] = item.ids
-            mask[row, : len(item.ids)] = 1
             pieces[row, 0, : len(item.ids)] = item.piece_offsets
             words[row, : len(item.word_offsets), 0] = item.word_offsets
         overlap = (pieces[..., 0] < words[..., 1]) & (pieces[..., 1] > words[..., 0])
-        device = transformer.device
-        pooling = nn.functional.normalize(torch.tensor(overlap, device=device).float(), p=1, dim=2)
-        reduced = bool(self.adapter_rank) and has_fast_bfloat16()
-        with torch.autocast("cpu", torch.bfloat16, enabled=reduced):
-            states = transformer(
-                input_ids=torch.tensor(ids, device=device),
-                attention_mask=torch.tensor(mask, device=device),
-                output_hidden_states=True,
-            ).hidden_states
-        chosen = torch.cat([states[layer].to(transformer.dtype) for layer in self.layers], dim=2)
-        return (pooling.to(chosen) @ chosen).unflatten(2, (len(self.layers), -1))
+        # A word is the mean of its pieces, which stand next to each other.
+        sentence, _, piece = np.nonzero(overlap)
+        counts = overlap.sum(axis=2).ravel()
+        members, starts = (
+            torch.tensor(x, device=states.device)
+            for x in (sentence * states.shape[1] + piece, np.cumsum(counts) - counts)
+        )
+        means = nn.functional.embedding_bag(members, states.flatten(0, 1), starts, mode="mean")
+        return means.view(len(batch), words.shape[1], len(self.layers), -1)
+
+    def _padded_states(self, sentences: Sequence[np.ndarray]) -> Tensor:
+        transformer: Any = self.transformer
+        rows = [torch.tensor(ids, device=transformer.device) for ids in sentences]
+        ids = nn.utils.rnn.pad_sequence(rows, True, transformer.config.pad_token_id or 0)
+        mask = nn.utils.rnn.pad_sequence(list(map(torch.ones_like, rows)), True)
+        with torch.autocast("cpu", torch.bfloat16, bool(self.adapter_rank) and has_fast_bfloat16()):
+            states = transformer(ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        return torch.cat([states[layer].to(transformer.dtype) for layer in self.layers], dim=2)
 
     def __getstate__(self) -> dict[str, Any]:
-        loaded_again = () if self.adapter_rank else ("_network",)
+        loaded_again = () if self.adapter_rank else ("_network", "_fused")
         state = {key: value for key, value in vars(self).items() if key not in loaded_again}
         return {**state, "_remembered": {}}
 

@@ -1,41 +1,92 @@
-"""Making a frozen encoder fast on its device."""
+"""A frozen BERT-style encoder's forward pass over sentences laid end to end.
+
+Only attention looks across pieces, so all else runs on one matrix with no padding in it. That makes
+a single short document as cheap for each word as a large batch.
+"""
 
 import platform
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn import functional
 
-from ..devices import fast_dtype
-
-
-class _PackedLinear(nn.Module):
-    """oneDNN's linear layer, as `torch.compile` would call it, without the wait for a compiler.
-    Its weights are laid out once, and it applies the activation in the same pass."""
-
-    def __init__(self, linear: nn.Linear, activation: str = "none") -> None:
-        super().__init__()
-        self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 2048)
-        self.bias, self.activation = linear.bias, activation
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        variant = "none" if self.activation == "gelu" else ""
-        return torch.ops.mkldnn._linear_pointwise(
-            inputs, self.packed, self.bias, self.activation, [], variant
-        )
+# oneDNN compiles a kernel for each number of rows that it meets.
+_ROW_STEP = 64
 
 
-def speed_up(transformer: Any, device: torch.device) -> None:
-    transformer.to(device, fast_dtype(device))
-    on_x86 = device.type == "cpu" and platform.machine().lower() in ("x86_64", "amd64")
-    if not (on_x86 and torch.backends.mkldnn.is_available() and hasattr(transformer, "encoder")):
-        return
-    for block in list(transformer.encoder.modules()):
-        if hasattr(block, "intermediate_act_fn") and transformer.config.hidden_act == "gelu":
-            block.dense, block.intermediate_act_fn = (
-                _PackedLinear(block.dense, "gelu"),
-                nn.Identity(),
+def can_fuse(transformer: Any) -> bool:
+    config = transformer.config
+    return config.model_type in ("bert", "roberta", "xlm-roberta") and config.hidden_act == "gelu"
+
+
+def _linear(*layers: Any, gelu: bool = False) -> Callable[[Tensor], Tensor]:
+    """These layers side by side. On x86 it is oneDNN's, as `torch.compile` would call it, without
+    the wait for a compiler: the weights are laid out once, and the activation is in the same pass."""
+    weight, bias = (torch.cat([getattr(x, name) for x in layers]) for name in ("weight", "bias"))
+    on_x86 = weight.is_cpu and platform.machine().lower() in ("x86_64", "amd64")
+    if on_x86 and torch.backends.mkldnn.is_available():
+        packed = torch.ops.mkldnn._reorder_linear_weight(weight, 2048)
+        activation = ("gelu", [], "none") if gelu else ("none", [], "")
+        return lambda rows: torch.ops.mkldnn._linear_pointwise(rows, packed, bias, *activation)
+    finish = functional.gelu if gelu else torch.nn.Identity()
+    return lambda rows: finish(functional.linear(rows, weight, bias))
+
+
+class _Layer:
+    def __init__(self, layer: Any, heads: int) -> None:
+        attention, self.heads = layer.attention, heads
+        self.project = _linear(attention.self.query, attention.self.key, attention.self.value)
+        self.mix, self.first_norm = _linear(attention.output.dense), attention.output.LayerNorm
+        self.widen = _linear(layer.intermediate.dense, gelu=True)
+        self.narrow, self.second_norm = _linear(layer.output.dense), layer.output.LayerNorm
+
+    def __call__(self, rows: Tensor, runs: Sequence[tuple[int, int]]) -> Tensor:
+        """`runs` are the count and the length of each run of equally long sentences."""
+        attended = []
+        for (count, length), part in zip(
+            runs, self.project(rows).split([n * size for n, size in runs])
+        ):
+            queries, keys, values = part.view(count, length, 3, self.heads, -1).permute(
+                2, 0, 3, 1, 4
             )
-        for name, layer in list(block.named_children()):
-            if isinstance(layer, nn.Linear):
-                setattr(block, name, _PackedLinear(layer))
+            found = functional.scaled_dot_product_attention(queries, keys, values)
+            attended.append(found.transpose(1, 2).reshape(count * length, -1))
+        rows = self.first_norm(self.mix(torch.cat(attended)).add_(rows))
+        return self.second_norm(self.narrow(self.widen(rows)).add_(rows))
+
+
+class FusedEncoder:
+    def __init__(self, transformer: Any) -> None:
+        self.embeddings, self.device = transformer.embeddings, transformer.device
+        # RoBERTa counts positions from just after its padding index.
+        self.first_position = getattr(self.embeddings, "padding_idx", -1) + 1
+        heads = transformer.config.num_attention_heads
+        self.layers = [_Layer(layer, heads) for layer in transformer.encoder.layer]
+
+    def __call__(self, sentences: Sequence[np.ndarray], layers: Sequence[int]) -> Tensor:
+        """From each sentence's piece ids, these layers side by side, by sentence and piece."""
+        lengths = np.array([len(ids) for ids in sentences])
+        filler = np.zeros(-lengths.sum() % _ROW_STEP or _ROW_STEP, int)
+        runs = [
+            *((len(list(same)), size) for size, same in groupby(lengths.tolist())),
+            (1, len(filler)),
+        ]
+        ids = torch.tensor(np.concatenate([*sentences, filler]), device=self.device)[None]
+        positions = np.concatenate([*map(np.arange, lengths), filler]) + self.first_position
+        inputs = {
+            "position_ids": torch.tensor(positions, device=self.device)[None],
+            "token_type_ids": torch.zeros_like(ids),
+        }
+        states = [self.embeddings(input_ids=ids, **inputs)[0]]
+        for layer in self.layers[: max(layers)]:
+            states.append(layer(states[-1], runs))
+        at = (np.cumsum(lengths) - lengths)[:, None] + np.minimum(
+            np.arange(lengths.max()), lengths[:, None] - 1
+        )
+        return torch.cat([states[layer] for layer in layers], dim=1)[
+            torch.tensor(at, device=self.device)
+        ]

@@ -54,6 +54,7 @@ class ChainScorer:
         ]
         self.ranker.fit(inside, features, seed)
         random, values, labels = np.random.default_rng(seed), [], []
+        counts = np.ones(2)
         for example, own in zip(examples, inside):
             chain, points = self._chains(example.table, example.pairs, features)
             across = (example.labels >= 0) & (own.labels < 0)
@@ -64,9 +65,12 @@ class ChainScorer:
             kept = same | (random.random(len(keys)) * len(keys) < _NEGATIVES * max(same.sum(), 1))
             values.append(_joined(points, keys[kept]))
             labels.append(same[kept])
+            counts += (~same & kept).sum(), (~same).sum()
         self.network = Dense.fit(
             "mlp", torch.cat(values).numpy(), np.concatenate(labels), self.settings, seed
         )
+        # Most negative pairs were left out, which raised the odds by as much.
+        self.network.shift(float(np.log(counts[0] / counts[1])))
 
     def __call__(self, table: MentionTable, pairs: np.ndarray, features: Features) -> ScoredPairs:
         chain, points = self._chains(table, pairs, features)

@@ -69,6 +69,9 @@ class Dense:
             model.arrays.update({f"weights{number}": weights, f"bias{number}": bias})
         return model
 
+    def shift(self, log_odds: float) -> None:
+        self.arrays[max(name for name in self.arrays if name.startswith("bias"))] += log_odds
+
     def _waves(self, inputs: np.ndarray) -> np.ndarray:
         return 0.1 * np.cos(inputs @ self.arrays["waves"] + self.arrays["phases"])
 
