@@ -6,8 +6,8 @@ description: >
 vars:
   # Holds the folders ecbplus and gvc.
   data: "assets"
-  # Set to --no-check for data whose mention counts are not the published ones.
-  check: "--check"
+  # Set to no-check for data whose mention counts are not the published ones.
+  check: "check"
   # A spaCy pipeline with a parser and NER. It teaches, and is not part of the result.
   parser: "en_core_web_trf"
   gpu_id: -1
@@ -52,8 +52,8 @@ commands:
   - name: convert
     help: "Convert both corpora to JSON Lines and check their mention counts"
     script:
-      - "python -m spacy_cdcr convert ecbplus '${vars.data}/ecbplus' -o corpus/ecbplus ${vars.check}"
-      - "python -m spacy_cdcr convert gvc '${vars.data}/gvc' -o corpus/gvc ${vars.check}"
+      - "python -m spacy_cdcr convert ecbplus '${vars.data}/ecbplus' -o corpus/ecbplus --${vars.check}"
+      - "python -m spacy_cdcr convert gvc '${vars.data}/gvc' -o corpus/gvc --${vars.check}"
     deps: ["${vars.data}/ecbplus", "${vars.data}/gvc"]
     outputs: [corpus/ecbplus, corpus/gvc]
 

@@ -54,7 +54,7 @@ class Mention:
     @property
     def date(self) -> "Interval | None":
         times = self.arguments["time"]
-        return self._grounding().date(times, self.sentence_offsets) if times else None
+        return self._grounding().date(times) if times else None
 
     @property
     def place(self) -> "Place | None":
@@ -100,10 +100,8 @@ class DocView:
     def grounding(self) -> "Grounding":
         from ..grounding.document import Grounding
 
-        locations = layout.read_spans(self.doc, "location")
-        return Grounding(
-            layout.text_of(self.doc), self.published, locations, layout.language(self.doc)
-        )
+        spans = {k: layout.read_spans(self.doc, k) for k in ("time", "location", "sentence")}
+        return Grounding(layout.text_of(self.doc), self.published, spans, layout.language(self.doc))
 
     @property
     def mentions(self) -> list[Mention]:

@@ -26,10 +26,13 @@ _STEPS = {"day": "days", "weekend": "weeks", "week": "weeks", "month": "months",
 _NEAR_FUTURE = timedelta(45)
 
 
-def ground_time(expression: str, sentence: str, today: date | None, lang: str) -> Interval | None:
-    """None where the expression names no date, or needs a day of publication and has none."""
+def ground_time(
+    expression: str, sentence: str, today: date | None, lang: str, focus: date | None = None
+) -> Interval | None:
+    """None where the expression names no date, or needs a day of publication and has none.
+    `focus` is the day that the story is on, for a time of day that names none."""
     with suppress(ValueError, OverflowError):  # No such day, or no such language in dateparser.
-        return _reader(lang).read(expression, sentence, today)
+        return _reader(lang).read(expression, sentence, today, focus)
     return None
 
 
@@ -55,7 +58,9 @@ class _TimeReader:
     def has(self, rule: str, text: str) -> bool:
         return re.search(self.rules[rule], text) is not None
 
-    def read(self, expression: str, sentence: str, today: date | None) -> Interval | None:
+    def read(
+        self, expression: str, sentence: str, today: date | None, focus: date | None
+    ) -> Interval | None:
         text = " ".join(expression.lower().split())
         text = re.sub(r"(?<=\d) ?([:/.-]) ?(?=\d)| (\.)", r"\1\2", text)
         clock = re.search(self.rules["clock"], text) or re.search(r"\b(?P<hour>\d\d?):\d\d", text)
@@ -68,7 +73,7 @@ class _TimeReader:
                 found = Interval.around(date(int(year["year"]), 1, 1), "year")
             timed = clock or self.has("part_of_day", rest) or self.has("zone", rest)
             if not found and today and timed and not self.has("anchored_elsewhere", rest):
-                found = Interval.around(today)
+                found = Interval.around(today if self.has("same", rest) else focus or today)
         if found and clock and found.precision == "day" and (hour := int(clock["hour"])) < 24:
             half = clock.groupdict().get("half")
             return replace(found, hour=hour % 12 + 12 * (half == "p") if half else hour)

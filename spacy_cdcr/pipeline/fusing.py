@@ -25,7 +25,7 @@ def can_fuse(transformer: Any) -> bool:
 
 def _linear(*layers: Any, gelu: bool = False) -> Callable[[Tensor], Tensor]:
     """These layers side by side. On x86 it is oneDNN's, as `torch.compile` would call it, without
-    the wait for a compiler: the weights are laid out once, and the activation is in the same pass."""
+    the wait for a compiler: weights are laid out once, and the activation is in the same pass."""
     weight, bias = (torch.cat([getattr(x, name) for x in layers]) for name in ("weight", "bias"))
     on_x86 = weight.is_cpu and platform.machine().lower() in ("x86_64", "amd64")
     if on_x86 and torch.backends.mkldnn.is_available():

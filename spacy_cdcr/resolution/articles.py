@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..grounding.gazetteer import Place
 from ..grounding.intervals import Interval
 from ..lang import action_lemma
-from ..offsets import Offsets, enclosing
+from ..offsets import Offsets
 from ..pipeline.vectors import POOLED
 from .terms import term_id, word_term
 
@@ -142,9 +142,7 @@ def read_article(doc: Doc, model: str) -> Article:
         dates=[mention.date for mention in mentions],
         places=[mention.place for mention in mentions],
         attributes=[given.get(action, _NONE) for action in offsets["action"]],
-        named_dates=[
-            grounding.date([span], enclosing(span, offsets["sentence"])) for span in offsets["time"]
-        ],
+        named_dates=[grounding.date([span]) for span in offsets["time"]],
         named_places=[grounding.places.get(span) for span in offsets["location"]],
         entities=[
             (e.start_char, e.end_char, e.kb_id_) for e in doc.ents if e.kb_id_ not in ("", "NIL")

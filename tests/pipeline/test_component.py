@@ -28,6 +28,14 @@ def test_finds_an_action_with_its_arguments_and_grounds_them(nlp):
     assert (str(mention.date), mention.place.name) == ("2024-03-05", "Leeds")
 
 
+def test_a_time_of_day_is_on_the_day_that_the_story_names(nlp):
+    doc = nlp(
+        "A shed burned on Monday. The roof collapsed at 9 p.m. Police arrested a man this morning."
+    )
+    doc._.cdcr.published = "2024-03-06"
+    assert [m.date.start.day for m in doc._.cdcr.mentions] == [4, 4, 6]
+
+
 def test_reading_never_writes(nlp):
     for doc in (nlp.make_doc(TEXT), nlp(TEXT)):
         before = doc.to_bytes()
