@@ -8,7 +8,7 @@ import torch
 from spacy import registry
 from thinc.api import Config, ConfigValidationError
 
-from ..errors import InputError
+from ..errors import InputError, ModelError
 from .confidence import UNCALIBRATED, confidences
 from .features import FeatureSet
 from .preclustering import PRECLUSTERERS, WithinGroups
@@ -62,6 +62,8 @@ class System:
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "System":
+        if CONFIG not in files:
+            raise ModelError("This model only annotates. Give it a resolver with `cdcr train`.")
         system = cls(Config().from_bytes(files[CONFIG]))
         system.scorer.from_files(files)
         if _WEIGHTS in files:

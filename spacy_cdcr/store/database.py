@@ -56,7 +56,9 @@ class Database:
     def transaction(self, *, writing: bool) -> Iterator[None]:
         """A writer waits for the one before it. The first also makes the tables."""
         with self._translated():
-            self.connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+            # Two readers that both went on to make the tables would block each other.
+            locking = writing or not self._one("SELECT count(*) FROM sqlite_master")
+            self.connection.execute("BEGIN IMMEDIATE" if locking else "BEGIN")
             try:
                 self._check_format()
                 yield

@@ -54,7 +54,6 @@ class CascadeScorer:
 
     def __call__(self, table: MentionTable, pairs: np.ndarray, features: Features) -> ScoredPairs:
         passes = _Passes(table, self.heads, _head_columns(self.first.booster.feature_names or []))
-
         trees, cutoff = self.first, self.cutoff
 
         def first_pass(pairs: np.ndarray) -> tuple[np.ndarray, Tensor]:
