@@ -43,7 +43,7 @@ def _action_thresholds(sentence: Sentence) -> list[float]:
     headline = 2 * sum(word[0].isupper() for word in words) >= len(words)
     return [
         2.0
-        if word == "%" or (not word.isascii() and _OTHER_SCRIPT.search(word))
+        if word == "%" or word.isdigit() or (not word.isascii() and _OTHER_SCRIPT.search(word))
         else 0.98
         if at and word[0].isupper() and words[at - 1][-1].isalnum() and not headline
         else 0.6

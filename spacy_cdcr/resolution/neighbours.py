@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-EXACT_UP_TO = 20_000
+EXACT_UP_TO = 12_000
 _BLOCK = 1024
 _CELL_SIZE = 256
 _CELLS_SEARCHED = 8
