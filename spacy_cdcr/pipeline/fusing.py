@@ -30,7 +30,7 @@ def _linear(*layers: Any, gelu: bool = False) -> Callable[[Tensor], Tensor]:
     on_x86 = weight.is_cpu and platform.machine().lower() in ("x86_64", "amd64")
     if on_x86 and torch.backends.mkldnn.is_available():
         packed = torch.ops.mkldnn._reorder_linear_weight(weight, 2048)
-        activation = ("gelu", [], "none") if gelu else ("none", [], "")
+        activation: tuple[Any, ...] = ("gelu", [], "none") if gelu else ("none", [], "")
         return lambda rows: torch.ops.mkldnn._linear_pointwise(rows, packed, bias, *activation)
     finish = functional.gelu if gelu else torch.nn.Identity()
     return lambda rows: finish(functional.linear(rows, weight, bias))
