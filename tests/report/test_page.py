@@ -48,7 +48,8 @@ def opened(browser, tmp_path):
 
 def test_search_filters_and_timeline(opened, events):
     page = opened(events)
-    page.fill("[name=text]", "FERRY passengers")
+    page.fill("[name=text]", "PASSENGERS")
+    expect(page.locator("#events li")).to_have_count(len(events.filter(text="passengers")))
     expect(page.locator("#events")).to_contain_text("stranded")
     expect(page.locator("#events")).not_to_contain_text("Leeds")
     page.click("[type=reset]")
