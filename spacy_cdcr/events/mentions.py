@@ -45,7 +45,7 @@ class EventMention:
 
     @property
     def sentence(self) -> str:
-        return " ".join(self.article.text[slice(*self.sentence_offsets)].split())
+        return self._words(*self.sentence_offsets)
 
     @property
     def date(self) -> Interval | None:
@@ -57,19 +57,23 @@ class EventMention:
 
     def arguments(self, kind: str) -> list[tuple[int, str]]:
         """The start and text of each participant, time or location."""
+        return [(start, self._words(start, end)) for start, end in self._linked(kind)]
+
+    def _linked(self, kind: str) -> list[Offsets]:
         links = self.article.links[kind]
-        spans = self.article.spans[kind][links[links[:, 0] == self.number, 1]].tolist()
-        return [(start, " ".join(self.article.text[start:end].split())) for start, end in spans]
+        return self.article.spans[kind][links[links[:, 0] == self.number, 1]].tolist()
+
+    def _words(self, start: int, end: int) -> str:
+        return " ".join(self.article.text[start:end].split())
 
     @property
     def extent(self) -> str:
         """The whole event span: as given, or else from the action and its arguments."""
         spans = [(self.start_char, self.end_char)]
-        for kind, links in self.article.links.items():
-            spans += self.article.spans[kind][links[links[:, 0] == self.number, 1]].tolist()
+        for kind in self.article.links:
+            spans += self._linked(kind)
         whole = min(span[0] for span in spans), max(span[1] for span in spans)
-        start, end = self.article.attributes[self.number].get("extent", whole)
-        return " ".join(self.article.text[start:end].split())
+        return self._words(*self.article.attributes[self.number].get("extent", whole))
 
     def _key(self) -> tuple[object, ...]:
         return self.doc_id, self.start_char, self.end_char, self.event_id

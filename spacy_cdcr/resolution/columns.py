@@ -31,6 +31,16 @@ def expand(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return rows, first[rows] + ranks(rows)
 
 
+def distinct_rows(
+    left: Tensor, right: Tensor, *, ordered: bool = True
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The two sides of each distinct pair of row numbers, and the way back to the pairs."""
+    if not ordered:
+        left, right = torch.minimum(left, right), torch.maximum(left, right)
+    keys, inverse = torch.unique(left << 32 | right, return_inverse=True)
+    return keys >> 32, keys & 0xFFFFFFFF, inverse
+
+
 def _by_rows(
     compare: Callable[[Tensor, Tensor], Tensor],
     owners: tuple[Tensor | None, Tensor | None],
@@ -41,8 +51,8 @@ def _by_rows(
     left, right = (m if owner is None else owner[m] for owner, m in zip(owners, (left, right)))
     if owners[0] is None and owners[1] is None:
         return compare(left, right)
-    keys, inverse = torch.unique(left << 32 | right, return_inverse=True)
-    return compare(keys >> 32, keys & 0xFFFFFFFF)[inverse]
+    ones, others, inverse = distinct_rows(left, right)
+    return compare(ones, others)[inverse]
 
 
 @dataclass

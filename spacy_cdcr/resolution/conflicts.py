@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .columns import distinct_rows
 from .features.setting import SettingFeatures, inherited, km_between, place_points, story_place
 from .pairs import batches
 from .table import MentionTable
@@ -75,8 +76,8 @@ def _elsewhere(table: MentionTable, left: Tensor, right: Tensor) -> Tensor:
         return place_points(rows).reshape(len(table.articles), _PLACES_KEPT, -1)
 
     points, doc = table.values("named places", named), table.values("doc", lambda: table.doc)
-    docs, inverse = torch.unique(doc[left] << 32 | doc[right], return_inverse=True)
-    one, other = points[docs >> 32], points[docs & 0xFFFFFFFF]
+    ones, others, inverse = distinct_rows(doc[left], doc[right])
+    one, other = points[ones], points[others]
     nearest = torch.minimum(km_between(one[:, :1], other), km_between(other[:, :1], one)).amin(
         dim=1
     )

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ...formats.entity_vectors import read_entity_vectors
-from ..columns import expand, ranks
+from ..columns import distinct_rows, expand, ranks
 from ..table import LEAD_SENTENCES, MentionTable
 
 _STATISTICS = ("mean", "variance", "min", "max")
@@ -30,11 +30,10 @@ class EntityFeatures:
         entities = table.column(("entities", self.vectors), lambda: _Entities(table, self.vectors))
         values = {}
         for region, (owner, members) in entities.regions.items():
-            low, high = torch.stack([owner[left], owner[right]]).aminmax(dim=0)
-            keys, inverse = torch.unique(low << 32 | high, return_inverse=True)
+            ones, others, inverse = distinct_rows(owner[left], owner[right], ordered=False)
             found = [
-                entities.compare(members[k >> 32], members[k & 0xFFFFFFFF])
-                for k in keys.split(2048)
+                entities.compare(members[a], members[b])
+                for a, b in zip(ones.split(2048), others.split(2048))
             ]
             for name, column in zip(
                 _STATISTICS[: 1 if region == "action" else 4], torch.cat(found).T

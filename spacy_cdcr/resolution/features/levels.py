@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import torch
 from geopy.distance import geodesic
 from torch import Tensor
 
 from ...grounding.gazetteer import Place
+from ..columns import distinct_rows
 from ..table import MentionTable
 
 LEVELS = ("document", "role", "sentence", "preceding", "overall")
@@ -73,9 +73,8 @@ class SpatialDistances:
         places, levels = table.column("places by level", lambda: _places_by_level(table))
         values = {}
         for level, numbers in levels.items():
-            low, high = torch.stack([numbers[left], numbers[right]]).aminmax(dim=0)
-            keys, inverse = torch.unique(low << 32 | high, return_inverse=True)
-            rows = [_apart(places[key >> 32], places[key & 0xFFFFFFFF]) for key in keys.tolist()]
+            ones, others, inverse = distinct_rows(numbers[left], numbers[right], ordered=False)
+            rows = [_apart(places[a], places[b]) for a, b in zip(ones.tolist(), others.tolist())]
             found = table.tensor(np.array(rows, np.float32).reshape(-1, 2))[inverse]
             values[f"{level}_km_apart"], values[f"{level}_regions_apart"] = found.T
         return values

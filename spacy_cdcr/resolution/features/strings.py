@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 import textdistance
-import torch
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import JaroWinkler, Levenshtein, Prefix
 from torch import Tensor
 
 from ...events.mentions import mentions_of
+from ..columns import distinct_rows
 from ..table import MentionTable
 
 
@@ -68,9 +68,8 @@ def distinct_strings(
 ) -> tuple[np.ndarray, np.ndarray, Tensor]:
     """The two sides of each distinct pair of strings, and the way back to the pairs."""
     strings, numbers = numbered_strings(table, name)
-    low, high = torch.stack([numbers[left], numbers[right]]).aminmax(dim=0)
-    keys, inverse = torch.unique(low << 32 | high, return_inverse=True)
-    return strings[(keys >> 32).cpu().numpy()], strings[(keys & 0xFFFFFFFF).cpu().numpy()], inverse
+    ones, others, inverse = distinct_rows(numbers[left], numbers[right], ordered=False)
+    return strings[ones.cpu().numpy()], strings[others.cpu().numpy()], inverse
 
 
 class StringFeatures:
