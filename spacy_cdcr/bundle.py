@@ -17,9 +17,10 @@ from .pipeline.hub import ENCODER_FILES, encoder_folder
 
 FORMAT = 1
 MANIFEST = "model.json"
+DISTILLED = "distilled.safetensors"
 _BUNDLED = Path(__file__).parent / "models"
 _ENCODER = "encoder"
-_HEADS = ("spans.safetensors", "roles.safetensors")
+_ANNOTATOR = ("spans.safetensors", "roles.safetensors", DISTILLED)
 
 
 def bundled_models() -> list[str]:
@@ -77,8 +78,11 @@ class Bundle:
     def with_resolver(self, files: Mapping[str, bytes], credits: Sequence[str] = ()) -> "Bundle":
         """The same tagger and linker with another resolver."""
         meta = {**self.meta, "credits": list(dict.fromkeys([*self.meta["credits"], *credits]))}
-        heads = {name: self.files[name] for name in _HEADS}
-        return Bundle(meta, {**heads, **files}, self.origin, self._own_encoder)
+        return Bundle(meta, {**self._annotator_files, **files}, self.origin, self._own_encoder)
+
+    @property
+    def _annotator_files(self) -> dict[str, bytes]:
+        return {name: self.files[name] for name in _ANNOTATOR if name in self.files}
 
     @property
     def encoder(self) -> str:
@@ -87,7 +91,7 @@ class Bundle:
     @cached_property
     def annotator_id(self) -> str:
         """The same for any two models that annotate a Doc alike."""
-        heads = [_checksum(self.files[name]) for name in _HEADS]
+        heads = [_checksum(data) for data in self._annotator_files.values()]
         return _checksum(json.dumps([self.meta["encoder"], heads], sort_keys=True).encode())
 
 

@@ -31,6 +31,7 @@ for command in (
     convert.convert,
     teach.parse,
     teach.teach,
+    teach.distil,
     train.join,
     train.tune,
     train.train,

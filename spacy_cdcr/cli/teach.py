@@ -1,9 +1,11 @@
-"""`cdcr parse` and `cdcr teach`"""
+"""`cdcr parse`, `cdcr teach` and `cdcr distil`"""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from . import corpora, options
 
 Inputs = Annotated[list[Path], Argument(help="Files of records.")]
 
@@ -51,3 +53,21 @@ def teach(
         spacy.load(tagger).get_pipe("cdcr_spans"), nlp, trees, records, verbs=verbs
     )
     write_jsonl(output, tqdm(taught, "Labelling", len(records), disable=None))
+
+
+def distil(
+    config: Annotated[Path, Argument(help="A config such as configs/distil.cfg.")],
+    inputs: Inputs,
+    output: Annotated[Path, Option("--output", "-o", help="The .safetensors file to write.")],
+    changes: corpora.Changes = None,
+    device: options.Device = "auto",
+) -> None:
+    """Teach an encoder what larger ones know, on unlabelled text."""
+    from ..devices import choose_device
+    from ..formats.inputs import find_files, read_records
+    from ..training import distilling
+
+    settings, records = corpora.read_config(config, changes), read_records(find_files(inputs)[0])
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_bytes(distilling.distil(settings, records, choose_device(device)))
+    print(f"Wrote {output}")

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.torch
 import torch
 from spacy_transformers import TransformerModel
 from spacy_transformers.span_getters import get_doc_spans
@@ -15,14 +17,15 @@ from torch import Tensor, nn
 from transformers.utils import logging as transformers_logging
 
 from ..batching import batches_of
-from ..devices import fast_dtype, has_fast_bfloat16
+from ..devices import fast_dtype
 from ..errors import ModelError
+from .adapters import attach_adapters, merge_adapters, read_out
 from .fusing import FusedEncoder, can_fuse
 from .hub import encoder_folder
 from .sentences import MAX_WORDS, Sentence
 
 _MAX_PIECES = 512
-_BATCH_PIECES = 2048
+_BATCH_PIECES = {"cpu": 2048, "cuda": 32768}
 
 if hasattr(os, "register_at_fork"):
     # A forked child that enters the thread pool it inherited hangs for good.
@@ -40,6 +43,12 @@ class WordBatch:
         """What each head starts from: a word's layers side by side, each on one scale."""
         return nn.functional.layer_norm(self.vectors, self.vectors.shape[-1:]).flatten(2)
 
+    @cached_property
+    def is_word(self) -> Tensor:
+        """By sentence and position: False past the sentence's end."""
+        lengths = torch.tensor([[len(sentence.words)] for sentence in self.sentences])
+        return (torch.arange(self.vectors.shape[1]) < lengths).to(self.vectors.device)
+
 
 @dataclass
 class _Pieces:
@@ -49,25 +58,34 @@ class _Pieces:
     word_offsets: np.ndarray
 
 
-class Encoder:
-    """A Hugging Face encoder, loaded on first use. Its own weights never change.
+Tokenized = list[tuple[Sentence, _Pieces]]
 
-    With an `adapter_rank`, low-rank adapters on its linear layers train along with a head.
+
+class Encoder:
+    """A Hugging Face encoder up to the last of `layers`, loaded on first use.
+
+    `distilled` is what `cdcr distil` wrote for it. With an `adapter_rank`, new low-rank adapters
+    train along with a head.
     """
 
     def __init__(
-        self, name: str, layers: Sequence[int] = (0, 2, 4, 6), adapter_rank: int = 0
+        self,
+        name: str,
+        layers: Sequence[int] = (0, 2, 4, 6),
+        adapter_rank: int = 0,
+        distilled: str | bytes | None = None,
     ) -> None:
+        self.distilled = distilled
         self.name = name
         self.layers = list(layers)
         self.adapter_rank = adapter_rank
         # None follows Thinc's device.
         self.device: torch.device | None = None
-        self.adapters = nn.ModuleList()
+        self.adapters = nn.ModuleDict()
         self._remembered: dict[tuple[str, ...], Tensor] = {}
 
     @cached_property
-    def _network(self) -> tuple[Any, nn.Module]:
+    def _network(self) -> tuple[Any, nn.Module, dict[str, Tensor]]:
         model = TransformerModel(str(encoder_folder(self.name)), get_doc_spans)
         try:
             with quiet_loading():
@@ -77,28 +95,40 @@ class Encoder:
                 f"The encoder '{self.name}' is damaged ({error}). Download or copy it again."
             ) from error
         transformer = model.transformer.eval().requires_grad_(False)
-        if not self.adapter_rank:
-            device = self.device or transformer.device
-            transformer.to(device, fast_dtype(device))
+        del transformer.encoder.layer[max(self.layers) :]
+        device = self.device or transformer.device
+        transformer.to(device)
+        if weights := safetensors.torch.load(data) if (data := self.distilled_bytes()) else {}:
+            merge_adapters(transformer, weights)
+        readouts = {k: v.to(device).float() for k, v in weights.items() if k.startswith("readouts")}
+        if self.adapter_rank:
+            self.adapters.update(attach_adapters(transformer, self.adapter_rank))
         else:
-            for layer in list(transformer.encoder.modules()):
-                if isinstance(layer, nn.Linear):
-                    self.adapters.append(_adapt(layer, self.adapter_rank))
+            transformer.to(fast_dtype(device))
         tokenizer = model.tokenizer.backend_tokenizer
         tokenizer.no_truncation()
         tokenizer.no_padding()
         # A text that spells out "[SEP]" means those characters.
         tokenizer.encode_special_tokens = True
-        return tokenizer, transformer
+        return tokenizer, transformer, readouts
 
     @property
     def transformer(self) -> nn.Module:
         return self._network[1]
 
-    @property
+    def distilled_bytes(self) -> bytes | None:
+        given = self.distilled
+        return Path(given).read_bytes() if isinstance(given, str) else given
+
+    def read_out(self, vectors: Tensor, name: str) -> Tensor:
+        return read_out(vectors.float(), name, self._network[2])
+
+    @cached_property
     def width(self) -> int:
+        """Of a readout."""
         transformer: Any = self.transformer
-        return transformer.config.hidden_size
+        row = torch.zeros(2, transformer.config.hidden_size, device=transformer.device)
+        return len(self.read_out(row, "last"))
 
     @cached_property
     def _fused(self) -> FusedEncoder | None:
@@ -106,20 +136,22 @@ class Encoder:
         return FusedEncoder(self.transformer) if usable else None
 
     def batches(self, sentences: Sequence[Sentence]) -> Iterator[WordBatch]:
-        """Sentences of like length together."""
-        ordered = sorted(
-            zip(sentences, self._tokenize(sentences)), key=lambda both: len(both[1].ids)
-        )
-        # A short sentence counts as longer, which bounds the padding beside a long one.
-        for batch in batches_of(ordered, lambda both: max(len(both[1].ids), 16), _BATCH_PIECES):
+        transformer: Any = self.transformer
+        for batch in self.plan(sentences, _BATCH_PIECES[transformer.device.type]):
             with torch.no_grad():
-                vectors = self._embed([pieces for _, pieces in batch])
-            yield WordBatch([sentence for sentence, _ in batch], vectors)
+                embedded = self.embed(batch)
+            yield embedded
+
+    def plan(self, sentences: Sequence[Sentence], pieces: int) -> Iterator[Tokenized]:
+        """Sentences of like length together."""
+        ordered = sorted(self._tokenize(sentences), key=lambda both: len(both[1].ids))
+        # A short sentence counts as longer, which bounds the padding beside a long one.
+        return batches_of(ordered, lambda both: max(len(both[1].ids), 16), pieces)
 
     def training_batch(self, sentences: list[Sentence]) -> WordBatch:
         """With gradients for the adapters. Without adapters, each sentence is encoded once."""
         if self.adapter_rank:
-            return WordBatch(sentences, self._embed(self._tokenize(sentences)))
+            return self.embed(self._tokenize(sentences))
         keys = [tuple(sentence.spaced()) for sentence in sentences]
         unseen = [s for s, key in zip(sentences, keys) if key not in self._remembered]
         for batch in self.batches(unseen):
@@ -128,7 +160,7 @@ class Encoder:
         rows = nn.utils.rnn.pad_sequence([self._remembered[key] for key in keys], batch_first=True)
         return WordBatch(sentences, rows.float())
 
-    def _tokenize(self, sentences: Sequence[Sentence]) -> list[_Pieces]:
+    def _tokenize(self, sentences: Sequence[Sentence]) -> Tokenized:
         spaced = [sentence.spaced() for sentence in sentences]
         encodings = self._network[0].encode_batch(["".join(words) for words in spaced])
         tokenized = []
@@ -142,10 +174,11 @@ class Encoder:
                 rank = np.arange(len(word)) - np.searchsorted(word, word)
                 kept = np.r_[True, rank < _MAX_PIECES // MAX_WORDS, True]
                 ids, offsets = ids[kept], offsets[kept]
-            tokenized.append(_Pieces(ids, offsets, np.stack([starts, ends], axis=1)))
+            tokenized.append((sentence, _Pieces(ids, offsets, np.stack([starts, ends], axis=1))))
         return tokenized
 
-    def _embed(self, batch: Sequence[_Pieces]) -> Tensor:
+    def embed(self, tokenized: Tokenized) -> WordBatch:
+        batch = [pieces for _, pieces in tokenized]
         ids = [item.ids for item in batch]
         states = self._fused(ids, self.layers) if self._fused else self._padded_states(ids)
         pieces = np.zeros((len(batch), 1, states.shape[1], 2), np.int32)
@@ -162,14 +195,18 @@ class Encoder:
             for x in (sentence * states.shape[1] + piece, np.cumsum(counts) - counts)
         )
         means = nn.functional.embedding_bag(members, states.flatten(0, 1), starts, mode="mean")
-        return means.view(len(batch), words.shape[1], len(self.layers), -1)
+        vectors = means.view(len(batch), words.shape[1], len(self.layers), -1)
+        return WordBatch([sentence for sentence, _ in tokenized], vectors)
 
     def _padded_states(self, sentences: Sequence[np.ndarray]) -> Tensor:
         transformer: Any = self.transformer
-        rows = [torch.tensor(ids, device=transformer.device) for ids in sentences]
-        ids = nn.utils.rnn.pad_sequence(rows, True, transformer.config.pad_token_id or 0)
-        mask = nn.utils.rnn.pad_sequence(list(map(torch.ones_like, rows)), True)
-        with torch.autocast("cpu", torch.bfloat16, bool(self.adapter_rank) and has_fast_bfloat16()):
+        device, lengths = transformer.device, np.array([len(ids) for ids in sentences])
+        filled = np.arange(lengths.max()) < lengths[:, None]
+        padded = np.full(filled.shape, transformer.config.pad_token_id or 0)
+        padded[filled] = np.concatenate(sentences)
+        ids, mask = (torch.tensor(x, device=device).long() for x in (padded, filled))
+        narrow = bool(self.adapter_rank) and fast_dtype(device) != torch.float32
+        with torch.autocast(device.type, torch.bfloat16, narrow):
             states = transformer(ids, attention_mask=mask, output_hidden_states=True).hidden_states
         return torch.cat([states[layer].to(transformer.dtype) for layer in self.layers], dim=2)
 
@@ -177,15 +214,6 @@ class Encoder:
         loaded_again = () if self.adapter_rank else ("_network", "_fused")
         state = {key: value for key, value in vars(self).items() if key not in loaded_again}
         return {**state, "_remembered": {}}
-
-
-def _adapt(layer: nn.Linear, rank: int) -> nn.Module:
-    down = nn.Linear(layer.in_features, rank, bias=False)
-    up = nn.Linear(rank, layer.out_features, bias=False)
-    nn.init.zeros_(up.weight)
-    adapter = nn.Sequential(down, up).to(layer.weight.device)
-    layer.register_forward_hook(lambda _, inputs, output: output + adapter(inputs[0]))
-    return adapter
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..annotations import layout
-from ..bundle import Bundle
+from ..bundle import DISTILLED, Bundle
 from ..devices import choose_device, fast_dtype
 from ..lang import action_lemma
 from ..offsets import Link, Offsets, enclosing, overlaps
@@ -22,7 +22,9 @@ class Network:
     def __init__(self, bundle: Bundle, device: str) -> None:
         chosen = choose_device(device)
         self.id = bundle.annotator_id
-        self.encoder = Encoder(bundle.encoder, bundle.meta["encoder"]["layers"])
+        self.encoder = Encoder(
+            bundle.encoder, bundle.meta["encoder"]["layers"], distilled=bundle.files.get(DISTILLED)
+        )
         self.encoder.device = chosen
         self.tagger = build_tagger(self.encoder, **bundle.meta["spans"])
         self.linker = build_linker(self.encoder, **bundle.meta["roles"])
@@ -66,7 +68,7 @@ class Network:
             if "action" in given and not add_detected:
                 sentence.spans["action"] = given["action"]
                 sentence.links = [link for link in sentence.links if link[0] in given["action"]]
-        pool_vectors(batch)
+        pool_vectors(batch, self.encoder)
 
     def _write(self, doc: Doc, sentences: list[Sentence], vectors: dict[str, np.ndarray]) -> None:
         layout.write_spans(doc, "sentence", (sentence.offsets for sentence in sentences))

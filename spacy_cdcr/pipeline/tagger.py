@@ -57,8 +57,7 @@ class SpanTagger(Head):
         self.output = nn.Linear(2 * width, TAGS)
 
     def forward(self, batch: WordBatch) -> Tensor:
-        scores = self.output(self.read(batch))
-        return torch.cat([rows[: len(s.words)] for rows, s in zip(scores, batch.sentences)])
+        return self.output(self.read(batch))[batch.is_word]
 
     def targets(self, batch: WordBatch) -> list[int]:
         return [tag for sentence in batch.sentences for tag in span_tags(sentence)]

@@ -12,31 +12,29 @@ from .sentences import Sentence
 
 _WINDOW = 4
 _REMEMBERED_LEMMAS = 50_000
-# Each vector's kind of span, its layer counted from the last one kept, and words added each side.
+# Each vector's kind of span, its readout, and the words added on each side.
 POOLED = {
-    "sentence": ("sentence", -1, 0),
-    "action": ("action", -1, 0),
-    "action_middle": ("action", -2, 0),
-    "window": ("action", -1, _WINDOW),
-    **{kind: (kind, -1, 0) for kind in ARGUMENT_KINDS},
+    "sentence": ("sentence", "last", 0),
+    "action": ("action", "last", 0),
+    "action_middle": ("action", "middle", 0),
+    "window": ("action", "last", _WINDOW),
+    **{kind: (kind, "last", 0) for kind in ARGUMENT_KINDS},
 }
 
 
-def pool_vectors(batch: WordBatch) -> None:
+def pool_vectors(batch: WordBatch, encoder: Encoder) -> None:
     """Gives each sentence its `vectors`, a row for each of its spans."""
-    sums = {
-        layer: torch.nn.functional.pad(batch.vectors[:, :, layer].float().cumsum(1), (0, 0, 1, 0))
-        for layer in (-2, -1)
-    }
-    for name, (kind, layer, margin) in POOLED.items():
+    sums = torch.nn.functional.pad(batch.vectors[:, :, -2:].float().cumsum(1), (0, 0, 0, 0, 1, 0))
+    for name, (kind, readout, margin) in POOLED.items():
         spans = [s.spans[kind] if kind != "sentence" else [s.offsets] for s in batch.sentences]
         ranges = [
             (row, max(first - margin, 0), min(stop + margin, len(sentence.words)))
             for row, (sentence, own) in enumerate(zip(batch.sentences, spans))
             for first, stop in map(sentence.word_range, own)
         ]
-        row, first, stop = torch.tensor(ranges, dtype=torch.long).view(-1, 3).T
-        rows = quantize(sums[layer][row, stop] - sums[layer][row, first]).cpu().numpy()
+        row, first, stop = torch.tensor(ranges, dtype=torch.long, device=sums.device).view(-1, 3).T
+        means = (sums[row, stop] - sums[row, first]) / (stop - first)[:, None, None]
+        rows = quantize(encoder.read_out(means, readout)).cpu().numpy()
         at = 0
         for sentence, own in zip(batch.sentences, spans):
             sentence.vectors[name] = rows[at : (at := at + len(own))]
@@ -55,6 +53,6 @@ class LemmaVectors:
         known = self._known
         unseen = [Sentence([lemma], [0]) for lemma in sorted(set(lemmas) - known.keys())]
         for batch in self.encoder.batches(unseen):
-            rows = quantize(batch.vectors[:, 0, -1].float()).cpu().numpy()
+            rows = quantize(self.encoder.read_out(batch.vectors[:, 0], "lemma")).cpu().numpy()
             known.update((sentence.words[0], row) for sentence, row in zip(batch.sentences, rows))
         return known

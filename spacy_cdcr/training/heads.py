@@ -5,7 +5,7 @@ from pathlib import Path
 
 import spacy
 
-from ..bundle import FORMAT, Bundle
+from ..bundle import DISTILLED, FORMAT, Bundle
 from ..errors import InputError
 from ..pipeline.heads import head_to_bytes
 
@@ -17,10 +17,13 @@ def bundle_heads(spans: Path, roles: Path, languages: Sequence[str]) -> Bundle:
         head = nlp.get_pipe(f"cdcr_{name}").head  # type: ignore[attr-defined]
         settings = nlp.config.interpolate()["components"][f"cdcr_{name}"]["model"]
         meta[name] = {key: settings[key] for key in ("width", "depth")}
-        files[f"{name}.safetensors"] = head_to_bytes(head)
-        encoders.append((head.encoder.name, head.encoder.layers, head.encoder.adapter_rank))
-    if encoders[0] != encoders[1] or encoders[0][2]:
+        files[f"{name}.safetensors"] = head_to_bytes(head.half())
+        own = head.encoder
+        encoders.append((own.name, own.layers, own.distilled_bytes(), own.adapter_rank))
+    name, layers, distilled, adapter_rank = encoders[0]
+    if encoders[0] != encoders[1] or adapter_rank:
         raise InputError(
-            f"{spans} and {roles} must share one encoder, its layers, and no adapters."
+            f"{spans} and {roles} must share one encoder and its settings, with no adapter_rank."
         )
-    return Bundle({**meta, "encoder": {"name": encoders[0][0], "layers": encoders[0][1]}}, files)
+    files |= {DISTILLED: distilled} if distilled else {}
+    return Bundle({**meta, "encoder": {"name": name, "layers": layers}}, files)
