@@ -11,6 +11,9 @@ vars:
   # A spaCy pipeline with a parser and NER. It teaches, and is not part of the result.
   parser: "en_core_web_trf"
   gpu_id: -1
+  # How many texts GPT-2 invents for distilling, and the layers that the result keeps.
+  invented: 3840
+  layers: "[0,2,3,4]"
   # For Dutch. The folder in `data` that holds MEANTIME as records is named meantime-nl.
   parser_nl: "nl_core_news_md"
   multilingual: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -43,7 +46,7 @@ assets:
     url: "${vars.gvc_splits}/test.csv"
 
 workflows:
-  all: [convert, train-teacher, parse, teach, train-spans, train-roles, join, train, evaluate, package]
+  all: [convert, train-teacher, parse, teach, train-first-spans, invent, distil, train-spans, train-roles, join, train, evaluate, package]
   dutch: [convert, train-teacher, parse, teach, dutch-teach, dutch-heads, dutch-train, dutch-evaluate]
   bugert2021: [convert, bugert2021-train, bugert2021-analyse, bugert2021-fcc]
   delanghe2022: [convert, delanghe2022-meantime, delanghe2022-ecbplus]
@@ -79,18 +82,50 @@ commands:
     deps: [corpus/parses.spacy, training/teacher/model-best]
     outputs: [corpus/taught]
 
-  - name: train-spans
-    help: "Train the span tagger"
+  - name: train-first-spans
+    help: "Train a span tagger on the encoder as published"
     script:
-      - "python -m spacy train configs/spans.cfg -o training/spans --paths.train corpus/taught/train.jsonl --paths.dev corpus/ecbplus/dev.jsonl --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}"
+      - "python -m spacy train configs/spans.cfg -o training/first-spans --paths.train corpus/taught/train.jsonl --paths.dev corpus/ecbplus/dev.jsonl --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}"
     deps: [corpus/taught, configs/spans.cfg]
+    outputs: [training/first-spans/model-best]
+
+  - name: invent
+    help: "Have GPT-2 write unlabelled news"
+    script:
+      - "python scripts/invent_news.py corpus/invented.jsonl ${vars.invented} corpus/ecbplus/train.jsonl corpus/gvc/train.jsonl"
+    deps: [corpus/ecbplus, corpus/gvc]
+    outputs: [corpus/invented.jsonl]
+
+  - name: distil
+    help: "Teach the small encoder what a large one knows about actions"
+    script:
+      - >-
+        python -m spacy_cdcr distil configs/distil.cfg
+        corpus/invented.jsonl corpus/ecbplus/train.jsonl corpus/gvc/train.jsonl
+        -o training/distilled.safetensors --set student.layers=${vars.layers} --set training.seed=${vars.seed}
+    deps: [corpus/invented.jsonl, training/first-spans/model-best, configs/distil.cfg]
+    outputs: [training/distilled.safetensors]
+
+  - name: train-spans
+    help: "Train the span tagger on the distilled encoder"
+    script:
+      - >-
+        python -m spacy train configs/spans.cfg -o training/spans
+        --paths.distilled training/distilled.safetensors --components.cdcr_spans.model.encoder.layers ${vars.layers}
+        --paths.train corpus/taught/train.jsonl --paths.dev corpus/ecbplus/dev.jsonl
+        --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+    deps: [corpus/taught, training/distilled.safetensors, configs/spans.cfg]
     outputs: [training/spans/model-best]
 
   - name: train-roles
-    help: "Train the role linker"
+    help: "Train the role linker on the distilled encoder"
     script:
-      - "python -m spacy train configs/roles.cfg -o training/roles --paths.train corpus/taught/train.jsonl --paths.dev corpus/taught/dev.jsonl --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}"
-    deps: [corpus/taught, configs/roles.cfg]
+      - >-
+        python -m spacy train configs/roles.cfg -o training/roles
+        --paths.distilled training/distilled.safetensors --components.cdcr_roles.model.encoder.layers ${vars.layers}
+        --paths.train corpus/taught/train.jsonl --paths.dev corpus/taught/dev.jsonl
+        --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+    deps: [corpus/taught, training/distilled.safetensors, configs/roles.cfg]
     outputs: [training/roles/model-best]
 
   - name: join

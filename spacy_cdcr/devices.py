@@ -21,7 +21,7 @@ def choose_device(name: str) -> torch.device:
 
 
 def release_memory(freed_bytes: int) -> None:
-    """glibc keeps small freed blocks, which the large arrays that follow cannot use."""
+    """glibc keeps freed blocks that arrays of other sizes cannot use, so the process would grow."""
     if freed_bytes > 2**24 and platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
 

@@ -46,12 +46,15 @@ def compare(
     options.import_code(code)
     annotator, chosen = load_annotator(model, lang, device), choose_device(device)
     found: dict[str, Predictions] = defaultdict(Predictions)
+    annotated = {}
     for path in configs:
         config = corpora.read_config(path, changes)
-        [whole], trains, devs = (
-            corpora.annotate_corpora(names, annotator, config, cache, None)
-            for names in ([test], train, dev)
-        )
+        if (dense := config["training"]["add_detected"]) not in annotated:
+            annotated[dense] = [
+                corpora.annotate_corpora(names, annotator, config, cache, None)
+                for names in ([test], train, dev)
+            ]
+        [whole], trains, devs = annotated[dense]
         for rest, part in held_out_parts(whole, by_topic=leave_topic_out):
             data = [*trains, rest] if rest else trains
             system = System(

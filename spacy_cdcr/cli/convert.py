@@ -1,5 +1,6 @@
 """`cdcr convert`"""
 
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..errors import InputError
+from ..formats.records import Record
 
 
 class Corpus(StrEnum):
@@ -29,28 +31,25 @@ def convert(
     from ..formats import conll, ecbplus, fcc, gvc, meantime, propbank
     from ..formats.jsonl import write_jsonl
 
-    if corpus is Corpus.gvc:
-        splits, expected = gvc.read_gvc(folder, catch_all=catch_all), gvc.MENTION_COUNTS
-        counted = gvc.read_gvc(folder, catch_all=True)
-    elif corpus is Corpus.ecbplus:
-        splits, expected = ecbplus.read_ecbplus(folder), ecbplus.MENTION_COUNTS
-        counted = splits
-    else:
-        reader = {
-            "conll": conll.read_conll,
-            "meantime": meantime.read_meantime,
-            "propbank": propbank.read_propbank,
-        }.get(corpus)
-        splits, expected, counted = (
-            {"all": reader(folder)} if reader else fcc.read_fcc(folder),
-            {},
-            {},
-        )
+    readers: dict[Corpus, Callable[[], dict[str, list[Record]]]] = {
+        Corpus.ecbplus: lambda: ecbplus.read_ecbplus(folder),
+        Corpus.gvc: lambda: gvc.read_gvc(folder, catch_all=catch_all),
+        Corpus.fcc: lambda: fcc.read_fcc(folder),
+        Corpus.conll: lambda: {"all": conll.read_conll(folder)},
+        Corpus.meantime: lambda: {"all": meantime.read_meantime(folder)},
+        Corpus.propbank: lambda: {"all": propbank.read_propbank(folder)},
+    }
+    splits = readers[corpus]()
     if not any(splits.values()):
         raise InputError(f"{folder}: found no document in the layout of {corpus}.")
-    found = {name: sum(len(r.gold.events) for r in records) for name, records in counted.items()}
-    if check and found != expected:
-        raise InputError(f"{folder}: found {found} mentions, not {expected}. Download it again.")
+    published = {Corpus.ecbplus: ecbplus.MENTION_COUNTS, Corpus.gvc: gvc.MENTION_COUNTS}
+    if check and (expected := published.get(corpus)):
+        counted = gvc.read_gvc(folder, catch_all=True) if corpus is Corpus.gvc else splits
+        found = {name: sum(len(r.gold.events) for r in own) for name, own in counted.items()}
+        if found != expected:
+            raise InputError(
+                f"{folder}: found {found} mentions, not {expected}. Download it again."
+            )
     for name, records in splits.items():
         write_jsonl(output / f"{name}.jsonl", records)
         mentions = sum(len(record.gold.events) for record in records)

@@ -38,7 +38,11 @@ class Inputs:
                 f"Skipping {len(skipped):,} files of unknown kinds, such as {skipped[0]}.",
                 file=sys.stderr,
             )
-        return cls(records, [file for file in files if kind_of(file) == DOCBIN])
+        if docbins := [file for file in files if kind_of(file) == DOCBIN]:
+            from ..formats.docbins import check_ids
+
+            check_ids(docbins, {record.id: "a record" for record in records})
+        return cls(records, docbins)
 
 
 class Job:

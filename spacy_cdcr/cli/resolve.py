@@ -1,8 +1,8 @@
 """`cdcr resolve` and `cdcr explain`"""
 
 from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from tqdm import tqdm
@@ -66,7 +66,8 @@ def resolve(
             events = resolver.cluster(scored)
             bar.update()
         del scored
-        with folder.writing({"model": model, "lang": lang, "threshold": threshold}) as staged:
+        used = {"model": model, "lang": lang, "threshold": threshold}
+        with folder.writing({**used, "corrections": [fix.cells() for fix in fixes]}) as staged:
             results.write_results(staged, events, len(job.articles))
             write_docs(staged / "docs.spacy", marked_docs(job.docs(), events))
     results.print_summary(events, len(job.articles), output)
@@ -99,13 +100,14 @@ def explain(
         model or used.get("model"),
         lang or used.get("lang"),
         device,
-        threshold or used.get("threshold"),
+        threshold or (used.get("threshold") and float(used["threshold"])),
         code,
     )
-    with TemporaryDirectory() as work:
-        job = Job(resolver, Path(work))
-        job.read(found)
-    scored = resolver.score_articles(job.articles, read_corrections(corrections or ()))
+
+    from ..formats.docbins import to_doc
+
+    docs = chain(found.docbins, (to_doc(record, resolver.nlp) for record in found.records))
+    scored = resolver.score_pairs(docs, corrections=corrections or used.get("corrections", ()))
     print(resolver.explain(scored, *keys).text(None if every else 12))
 
 

@@ -21,6 +21,9 @@ class Correction:
     # Its line in the file, or its place in the list.
     row: int
 
+    def cells(self) -> list[str | int]:
+        return ["must" if self.must else "cannot", *self.one, *self.other]
+
 
 def read_corrections(source: str | Path | Iterable[Sequence[Any]]) -> list[Correction]:
     """From a CSV file, or from rows of the same five values."""

@@ -1,7 +1,9 @@
 """Docs from `.spacy` files and from records."""
 
+import re
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from spacy.language import Language
@@ -15,6 +17,7 @@ from .inputs import DOCBIN, find_files, kind_of
 from .records import Record
 
 _WORDS_IN_A_FILE = 1_000_000
+_FROM_CONTENT = re.compile(r"[0-9a-f]{12}(-\w+)?")
 
 
 def read_docbins(path: Path, vocab: Vocab) -> Iterator[Doc]:
@@ -23,12 +26,33 @@ def read_docbins(path: Path, vocab: Vocab) -> Iterator[Doc]:
     if not files:
         raise InputError(f"{path}: found no {DOCBIN} file.")
     for file in files:
-        try:
+        with _reading(file):
             yield from DocBin().from_disk(file).get_docs(vocab)
-        except (ValueError, KeyError, TypeError, zlib.error) as error:
-            raise InputError(
-                f"{file}: not a DocBin that spaCy can read. Write it again."
-            ) from error
+
+
+def check_ids(files: Iterable[Path], seen: dict[str | None, str]) -> None:
+    """Refuses a repeated id without building any Doc. `seen` says where each id stands."""
+    holder = Doc(Vocab())
+    for file in files:
+        with _reading(file):
+            for number, groups in enumerate(DocBin().from_disk(file).span_groups, 1):
+                holder.spans.from_bytes(groups)
+                name, where = layout.read_meta(holder).get("id"), f"{file}, document {number}"
+                # Copies that separate runs named from their content are numbered afresh.
+                if name is None or _FROM_CONTENT.fullmatch(name):
+                    continue
+                if seen.setdefault(name, where) != where:
+                    raise InputError(f"{where}: the id '{name}' is also used by {seen[name]}.")
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, zlib.error) as error:
+        raise InputError(f"{file}: not a DocBin that spaCy can read. Write it again.") from error
 
 
 def to_docbin(docs: Iterable[Doc], *, user_data: bool = False) -> bytes:

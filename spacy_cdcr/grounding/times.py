@@ -24,6 +24,8 @@ _NUMERIC = r"\b(\d{4}-\d\d-\d\d|\d\d?([-/.])\d\d?\2(\d{4}|\d\d))\b"
 _STEPS = {"day": "days", "weekend": "weeks", "week": "weeks", "month": "months", "year": "years"}
 # Without a sign of the future, a date this far ahead of the report is still read as ahead.
 _NEAR_FUTURE = timedelta(45)
+# A sign of the future further from the expression than this is about something else.
+_CUE_WORDS = 10
 
 
 def ground_time(
@@ -65,7 +67,9 @@ class _TimeReader:
         text = re.sub(r"(?<=\d) ?([:/.-]) ?(?=\d)| (\.)", r"\1\2", text)
         clock = re.search(self.rules["clock"], text) or re.search(r"\b(?P<hour>\d\d?):\d\d", text)
         rest = text.replace(clock[0], " ") if clock else text
-        future = self.has("future_cue", sentence.lower())
+        before, _, after = sentence.partition(expression)
+        near = [*before.split()[-_CUE_WORDS:], expression, *after.split()[:_CUE_WORDS]]
+        future = self.has("future_cue", " ".join(near).lower())
         found = self.calendar_date(rest, today, future)
         if not found and not self.has("no_date", rest):
             found = self.relative_date(rest, today, future) if today else None

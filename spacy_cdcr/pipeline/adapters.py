@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 import torch
 from torch import Tensor, nn
 
+from ..errors import ModelError
+
 # The layer, counted from the last one kept, that stands in for a readout that was not trained.
 READOUTS = {"last": -1, "middle": -2, "lemma": -1}
 
@@ -31,8 +33,15 @@ def _attach(layer: nn.Linear, rank: int) -> nn.Module:
 
 def merge_adapters(transformer: nn.Module, weights: Mapping[str, Tensor]) -> None:
     """Trained adapters become part of their layers, and so cost no time."""
-    for name, layer in _linear_layers(transformer):
-        down, up = (weights[f"adapters.{name}.{at}.weight"].to(layer.weight) for at in (0, 1))
+    layers = {f"adapters.{name}": layer for name, layer in _linear_layers(transformer)}
+    inputs = {key: value.shape[1] for key, value in weights.items() if key.endswith(".0.weight")}
+    if inputs != {f"{name}.0.weight": layer.in_features for name, layer in layers.items()}:
+        raise ModelError(
+            "The distilled weights are for another encoder or other layers. Name those that "
+            "`cdcr distil` was given."
+        )
+    for name, layer in layers.items():
+        down, up = (weights[f"{name}.{at}.weight"].to(layer.weight) for at in (0, 1))
         layer.weight.data = torch.addmm(layer.weight.data, up, down)
 
 

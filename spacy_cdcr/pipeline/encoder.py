@@ -22,9 +22,9 @@ from ..errors import ModelError
 from .adapters import attach_adapters, merge_adapters, read_out
 from .fusing import FusedEncoder, can_fuse
 from .hub import encoder_folder
-from .sentences import MAX_WORDS, Sentence
+from .pieces import Pieces, tokenize, word_means
+from .sentences import Sentence
 
-_MAX_PIECES = 512
 _BATCH_PIECES = {"cpu": 2048, "cuda": 32768}
 
 if hasattr(os, "register_at_fork"):
@@ -50,17 +50,6 @@ class WordBatch:
         return (torch.arange(self.vectors.shape[1]) < lengths).to(self.vectors.device)
 
 
-@dataclass
-class _Pieces:
-    ids: np.ndarray
-    # Character offsets in the sentence's own text.
-    piece_offsets: np.ndarray
-    word_offsets: np.ndarray
-
-
-Tokenized = list[tuple[Sentence, _Pieces]]
-
-
 class Encoder:
     """A Hugging Face encoder up to the last of `layers`, loaded on first use.
 
@@ -75,8 +64,7 @@ class Encoder:
         adapter_rank: int = 0,
         distilled: str | bytes | None = None,
     ) -> None:
-        self.distilled = distilled
-        self.name = name
+        self.name, self.distilled = name, distilled
         self.layers = list(layers)
         self.adapter_rank = adapter_rank
         # None follows Thinc's device.
@@ -98,7 +86,8 @@ class Encoder:
         del transformer.encoder.layer[max(self.layers) :]
         device = self.device or transformer.device
         transformer.to(device)
-        if weights := safetensors.torch.load(data) if (data := self.distilled_bytes()) else {}:
+        weights = safetensors.torch.load(data) if (data := self.distilled_bytes()) else {}
+        if weights:
             merge_adapters(transformer, weights)
         readouts = {k: v.to(device).float() for k, v in weights.items() if k.startswith("readouts")}
         if self.adapter_rank:
@@ -142,16 +131,16 @@ class Encoder:
                 embedded = self.embed(batch)
             yield embedded
 
-    def plan(self, sentences: Sequence[Sentence], pieces: int) -> Iterator[Tokenized]:
+    def plan(self, sentences: Sequence[Sentence], pieces: int) -> Iterator[list[Pieces]]:
         """Sentences of like length together."""
-        ordered = sorted(self._tokenize(sentences), key=lambda both: len(both[1].ids))
+        ordered = sorted(tokenize(self._network[0], sentences), key=lambda item: len(item.ids))
         # A short sentence counts as longer, which bounds the padding beside a long one.
-        return batches_of(ordered, lambda both: max(len(both[1].ids), 16), pieces)
+        return batches_of(ordered, lambda item: max(len(item.ids), 16), pieces)
 
     def training_batch(self, sentences: list[Sentence]) -> WordBatch:
         """With gradients for the adapters. Without adapters, each sentence is encoded once."""
         if self.adapter_rank:
-            return self.embed(self._tokenize(sentences))
+            return self.embed(tokenize(self._network[0], sentences))
         keys = [tuple(sentence.spaced()) for sentence in sentences]
         unseen = [s for s, key in zip(sentences, keys) if key not in self._remembered]
         for batch in self.batches(unseen):
@@ -160,43 +149,11 @@ class Encoder:
         rows = nn.utils.rnn.pad_sequence([self._remembered[key] for key in keys], batch_first=True)
         return WordBatch(sentences, rows.float())
 
-    def _tokenize(self, sentences: Sequence[Sentence]) -> Tokenized:
-        spaced = [sentence.spaced() for sentence in sentences]
-        encodings = self._network[0].encode_batch(["".join(words) for words in spaced])
-        tokenized = []
-        for sentence, words, encoding in zip(sentences, spaced, encodings):
-            ends = np.cumsum([len(word) for word in words])
-            starts = ends - [len(word) for word in sentence.words]
-            ids, offsets = np.array(encoding.ids), np.array(encoding.offsets)
-            if len(ids) > _MAX_PIECES:
-                # Every word keeps its first pieces, so none is lost.
-                word = np.searchsorted(ends, offsets[1:-1, 0], side="right")
-                rank = np.arange(len(word)) - np.searchsorted(word, word)
-                kept = np.r_[True, rank < _MAX_PIECES // MAX_WORDS, True]
-                ids, offsets = ids[kept], offsets[kept]
-            tokenized.append((sentence, _Pieces(ids, offsets, np.stack([starts, ends], axis=1))))
-        return tokenized
-
-    def embed(self, tokenized: Tokenized) -> WordBatch:
-        batch = [pieces for _, pieces in tokenized]
+    def embed(self, batch: Sequence[Pieces]) -> WordBatch:
         ids = [item.ids for item in batch]
         states = self._fused(ids, self.layers) if self._fused else self._padded_states(ids)
-        pieces = np.zeros((len(batch), 1, states.shape[1], 2), np.int32)
-        words = np.zeros((len(batch), max(len(p.word_offsets) for p in batch), 1, 2), np.int32)
-        for row, item in enumerate(batch):
-            pieces[row, 0, : len(item.ids)] = item.piece_offsets
-            words[row, : len(item.word_offsets), 0] = item.word_offsets
-        overlap = (pieces[..., 0] < words[..., 1]) & (pieces[..., 1] > words[..., 0])
-        # A word is the mean of its pieces, which stand next to each other.
-        sentence, _, piece = np.nonzero(overlap)
-        counts = overlap.sum(axis=2).ravel()
-        members, starts = (
-            torch.tensor(x, device=states.device)
-            for x in (sentence * states.shape[1] + piece, np.cumsum(counts) - counts)
-        )
-        means = nn.functional.embedding_bag(members, states.flatten(0, 1), starts, mode="mean")
-        vectors = means.view(len(batch), words.shape[1], len(self.layers), -1)
-        return WordBatch([sentence for sentence, _ in tokenized], vectors)
+        vectors = word_means(batch, states).unflatten(2, (len(self.layers), -1))
+        return WordBatch([item.sentence for item in batch], vectors)
 
     def _padded_states(self, sentences: Sequence[np.ndarray]) -> Tensor:
         transformer: Any = self.transformer

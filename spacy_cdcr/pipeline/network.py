@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 
 from ..annotations import layout
 from ..bundle import DISTILLED, Bundle
-from ..devices import choose_device, fast_dtype
+from ..devices import choose_device, fast_dtype, release_memory
 from ..lang import action_lemma
 from ..offsets import Link, Offsets, enclosing, overlaps
 from .encoder import Encoder, WordBatch
@@ -16,6 +16,9 @@ from .linker import build_linker
 from .sentences import Sentence, split_sentences
 from .tagger import build_tagger
 from .vectors import POOLED, LemmaVectors, pool_vectors
+
+# Roughly what passes through the allocator.
+_BYTES_A_WORD = 2048
 
 
 class Network:
@@ -48,6 +51,7 @@ class Network:
             vectors = {n: np.vstack([none, *(s.vectors[n] for s in sentences)]) for n in POOLED}
             vectors["lemma"] = np.vstack([none, *(known[name] for name in names)])
             self._write(doc, sentences, vectors)
+        release_memory(sum(map(len, docs)) * _BYTES_A_WORD)
 
     def _annotate_batch(self, batch: WordBatch, add_detected: bool) -> None:
         givens = [sentence.spans for sentence in batch.sentences]

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from ..annotations import layout
 from ..lang import stop_words
-from ..offsets import Link, Offsets
+from ..offsets import Link, Offsets, enclosing
 
 # A longer sentence is cut into parts, so that all of it fits the encoder.
 MAX_WORDS = 100
@@ -64,15 +64,16 @@ def split_sentences(doc: Doc) -> list[Sentence]:
         for whole in zip(cuts, cuts[1:])
         for first, stop in _parts(words, *whole)
     ]
-    openings = [sentence.starts[0] for sentence in sentences]
+    by_offsets = {sentence.offsets: sentence for sentence in sentences}
+    bounds = list(by_offsets)
     for kind in layout.KINDS:
         if layout.has_spans(doc, kind) and sentences:
             for sentence in sentences:
                 sentence.spans[kind] = []
             for span in layout.read_spans(doc, kind):
-                sentences[max(bisect_right(openings, span[0]) - 1, 0)].spans[kind].append(span)
+                by_offsets[enclosing(span, bounds)].spans[kind].append(span)
     for link in layout.read_links(doc) if sentences else ():
-        sentences[max(bisect_right(openings, link[0][0]) - 1, 0)].links.append(link)
+        by_offsets[enclosing(link[0], bounds)].links.append(link)
     return sentences
 
 

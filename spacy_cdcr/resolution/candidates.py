@@ -14,6 +14,7 @@ from .table import MentionTable
 
 MAX_ALL_PAIRS = 15_000
 _HASHES = 4
+_HASHED_WIDTH = 384
 
 
 class KnnCandidates:
@@ -34,23 +35,24 @@ class KnnCandidates:
         )
 
     def points(self, table: MentionTable, mentions: Tensor) -> Tensor:
-        """Random signs make the parts all but orthogonal, so they can share their dimensions."""
+        """The parts end to end. Those that do not fit start over, where random signs keep them
+        all but orthogonal to the others."""
+        hashed = table.column("hashed documents", lambda: _hashed(table.bags("document")))
         parts = [table.vectors(name).unit(mentions) * w**0.5 for name, w in self.vectors.items()]
-        width = parts[0].shape[1]
-        hashed = table.column("hashed documents", lambda: _hashed(table.bags("document"), width))
-        parts.insert(0, hashed[table.values("doc", lambda: table.doc)[mentions]] * self.terms**0.5)
-        signs = np.random.RandomState(0).choice([-1, 1], (len(parts), width))
-        signed = [part * sign for part, sign in zip(parts, table.tensor(signs))]
-        return torch.cat([torch.stack(signed[half::2]).sum(0) for half in (0, 1)], dim=1)
+        joined = torch.cat([hashed[table.doc_tensor[mentions]] * self.terms**0.5, *parts], dim=1)
+        joined *= table.tensor(np.random.RandomState(0).choice([-1, 1], joined.shape[1]))
+        size = min(joined.shape[1], 2 * _HASHED_WIDTH)
+        padded = torch.nn.functional.pad(joined, (0, -joined.shape[1] % size))
+        return padded.view(len(mentions), -1, size).sum(dim=1)
 
 
-def _hashed(bags: Bags, width: int) -> Tensor:
+def _hashed(bags: Bags) -> Tensor:
     """A short vector whose dot products are near those of the bags."""
-    points = torch.zeros(len(bags.terms), width, device=bags.terms.device)
+    points = torch.zeros(len(bags.terms), _HASHED_WIDTH, device=bags.terms.device)
     codes = bags.terms.long()
     for _ in range(_HASHES):
         codes = codes * 48271 % (2**31 - 1)
-        points.scatter_add_(1, (codes >> 1) % width, bags.weights * (2 * (codes & 1) - 1))
+        points.scatter_add_(1, (codes >> 1) % _HASHED_WIDTH, bags.weights * (2 * (codes & 1) - 1))
     return torch.nn.functional.normalize(points, dim=1)
 
 

@@ -123,15 +123,19 @@ class Vectors:
         target = other or self
 
         def compare(a: Tensor, b: Tensor) -> Tensor:
-            size = 64 * _CPU_CHUNK if a.is_cuda else _CPU_CHUNK
-            # Sums of products of 8-bit numbers are exact, so no batch or device changes them.
+            size = (256 if a.is_cuda else 4) * _CPU_CHUNK
             dots = [
-                (self.values.index_select(0, x).float() * target.values.index_select(0, y)).sum(1)
+                _dots(self.values.index_select(0, x), target.values.index_select(0, y))
                 for x, y in zip(a.split(size), b.split(size))
             ]
             return torch.cat(dots) / (self.lengths[a] * target.lengths[b])
 
         return _by_rows(compare, (self.owner, target.owner), left, right)
+
+
+def _dots(one: Tensor, other: Tensor) -> Tensor:
+    """Sums of products of 8-bit numbers are exact, so no batch or device changes them."""
+    return one.short().mul_(other.short()).sum(1, dtype=torch.int32)
 
 
 def sum_rows(

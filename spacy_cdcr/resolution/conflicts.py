@@ -36,7 +36,10 @@ def _conflicts(table: MentionTable, left: Tensor, right: Tensor) -> dict[str, Te
     )
     stories[stories.clone()] = _elsewhere(table, left[stories], right[stories])
     recurring = table.values("recurring", lambda: _recurring(table))
-    unclear = recurring[left] | recurring[right]
+    dated = table.values(
+        "dated", lambda: [bool(d and d.days == 1) for d in inherited(table, "dates")]
+    )
+    unclear = (recurring[left] | recurring[right]) & ~(dated[left] & dated[right])
     unclear[unclear.clone()] = (
         table.vectors("window").cosine(left[unclear], right[unclear]) < _SAME_WORDING
     )
@@ -75,7 +78,7 @@ def _elsewhere(table: MentionTable, left: Tensor, right: Tensor) -> Tensor:
             rows += [main, *others, *[main] * _PLACES_KEPT][:_PLACES_KEPT]
         return place_points(rows).reshape(len(table.articles), _PLACES_KEPT, -1)
 
-    points, doc = table.values("named places", named), table.values("doc", lambda: table.doc)
+    points, doc = table.values("named places", named), table.doc_tensor
     ones, others, inverse = distinct_rows(doc[left], doc[right])
     one, other = points[ones], points[others]
     nearest = torch.minimum(km_between(one[:, :1], other), km_between(other[:, :1], one)).amin(

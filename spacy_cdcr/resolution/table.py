@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..annotations.layout import ARGUMENT_KINDS
 from ..devices import release_memory
 from ..workers import Workers, in_process
 from .columns import Bags, Vectors, expand, ranks, sum_rows
@@ -23,7 +24,6 @@ _LEAD_WORDS = 60
 _BAG_SIZES = {"document": 128, "context": 48, "lead": 40, "sentence": 24, "window": 10, "lemma": 1}
 _WINDOW = 5
 _NEARBY_ACTIONS = 3
-_ARGUMENTS = ("participant", "time", "location")
 
 
 class MentionTable:
@@ -38,6 +38,7 @@ class MentionTable:
         self.word_bounds = np.cumsum([0, *(len(article.terms) for article in articles)])
         self.terms = self._joined(lambda article: article.terms)
         self.doc = self.docs_of("action")
+        self.doc_tensor = self.tensor(self.doc)
         self.first, self.stop = self.word_ranges("action")
         self.sentence = self.sentences_of(self.first)
         self.lemmas = [lemma for article in articles for lemma in article.lemmas]
@@ -120,7 +121,7 @@ class MentionTable:
                 terms = np.r_[terms, self._joined(lambda article: article.title_terms)]
         owner, count = None, len(self)
         if region in ("document", "lead"):
-            owner, count = self.tensor(self.doc), len(self.articles)
+            owner, count = self.doc_tensor, len(self.articles)
         elif region in ("sentence", "context"):
             owner, count = self.tensor(self.sentence), len(self.word_ranges("sentence")[0])
 
@@ -153,7 +154,7 @@ class MentionTable:
             )
             outside = (words < self.first[rows]) | (words >= self.stop[rows])
             return rows[outside], words[outside]
-        if region in _ARGUMENTS:
+        if region in ARGUMENT_KINDS:
             mentions, arguments = self.links(region)
             rows, words = expand(*(bound[arguments] for bound in self.word_ranges(region)))
             return mentions[rows], words
@@ -194,8 +195,8 @@ class MentionTable:
             members = np.flatnonzero(ranks(docs) < counted)
             sentences, sizes = self.vectors("sentence").values, (stop - first)[members]
             sums = sum_rows(sentences, sizes, docs[members], members, len(self.articles))
-            return Vectors(sums, self.tensor(self.doc))
-        if name in _ARGUMENTS:
+            return Vectors(sums, self.doc_tensor)
+        if name in ARGUMENT_KINDS:
             mentions, arguments = self.links(name)
             # Most mentions have none of a kind, and those share an empty last row.
             having, rows = np.unique(mentions, return_inverse=True)

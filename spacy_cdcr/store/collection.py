@@ -79,23 +79,27 @@ class Store:
     def add(self, docs: Docs) -> Added:
         """One transaction. A document that is stored already changes nothing, and one with a
         stored id and other content replaces it."""
-        read = [(a, to_docbin([doc])) for doc, a in self.resolver.read(docs)]
-        for article, _ in read:
-            _name(article)
         # Two unnamed documents that are the same in everything are one document.
-        read = list({(a.id, _version(a)): (a, data) for a, data in read}.values())
-        name_articles([article for article, _ in read])
+        read = {
+            (_name(article), _version(article)): (article, to_docbin([doc]))
+            for doc, article in self.resolver.read(docs)
+        }
+        name_articles([article for article, _ in read.values()])
         database, counts = self.database, Added()
         with database.transaction(writing=True):
             self._agree()
-            fresh = [(a, data) for a, data in read if database.version(a.id or "") != _version(a)]
+            fresh = [
+                (article, version, data)
+                for (_, version), (article, data) in read.items()
+                if database.version(article.id or "") != version
+            ]
             counts.unchanged = len(read) - len(fresh)
             if not fresh:
                 return counts
             database.set_settings(
                 self.settings | {"annotator": self.resolver.annotator.bundle.annotator_id}
             )
-            articles = [article for article, _ in fresh]
+            articles = [article for article, *_ in fresh]
             replaced = [a.id or "" for a in articles if database.version(a.id or "")]
             counts.new, counts.replaced = len(fresh) - len(replaced), len(replaced)
             before = {_wording(m): m.event_id or "" for m in self._mentions(replaced)}
@@ -103,8 +107,8 @@ class Store:
                 database.delete(name)
             terms = index_terms(articles, self.resolver)
             groups = self._link(articles, terms)
-            for (article, data), own in zip(fresh, terms):
-                database.insert(article.id or "", _version(article), len(article.lemmas), data, own)
+            for (article, version, data), own in zip(fresh, terms):
+                database.insert(article.id or "", version, len(article.lemmas), data, own)
             for group in groups:
                 self._save(group, before)
         return counts
@@ -243,11 +247,12 @@ class Store:
         self.close()
 
 
-def _name(article: Article) -> None:
+def _name(article: Article) -> str:
     """An id from the words alone would let one paper's copy of a wire story replace another's."""
     stem = article.content_hash[:12]
     if article.id is None or article.id.startswith(stem):
         article.id = f"{stem}-{_version(article, with_mentions=False)[:8]}"
+    return article.id
 
 
 def _version(article: Article, *, with_mentions: bool = True) -> str:

@@ -14,14 +14,14 @@ from tqdm import tqdm
 
 from ..formats.records import Record
 from ..pipeline.adapters import READOUTS, read_out
-from ..pipeline.encoder import Encoder, Tokenized, WordBatch
+from ..pipeline.encoder import Encoder, WordBatch
+from ..pipeline.pieces import Pieces
 from ..pipeline.sentences import split_sentences
 from ..pipeline.tagger import SpanTagger
-from .lessons import Lessons, action_chances, prepare_lessons
+from .lessons import Lessons, Words, action_chances, prepare_lessons
 
 # A word that is no action counts this much for the `middle` readout.
 _OTHER_WORDS = 0.05
-_LEMMAS_A_STEP = 128
 
 
 class _Student(nn.Module):
@@ -38,7 +38,7 @@ class _Student(nn.Module):
         weights = dict(self.readouts.named_parameters("readouts"))
         return read_out(batch.vectors[:, :, -2:][batch.is_word], name, weights)
 
-    def loss(self, lessons: Lessons, sentences: Tokenized, lemmas: Tokenized) -> Tensor:
+    def loss(self, lessons: Lessons, sentences: list[Pieces], lemmas: list[Pieces]) -> Tensor:
         batch, alone = self.encoder.embed(sentences), self.encoder.embed(lemmas)
         at = lessons.words.numbers(batch.sentences).to(batch.vectors.device)
         tags, last, middle = (x[at].float() for x in (lessons.tags, lessons.last, lessons.middle))
@@ -80,8 +80,9 @@ def distil(config: Mapping[str, Any], records: Sequence[Record], device: torch.d
     sentences = list({tuple(sentence.words): sentence for sentence in found}.values())
     random.shuffle(sentences)
     middle = [encoder(section) for section in teachers["middle"].values()]
-    lessons = prepare_lessons(sentences, nlp.lang, tagger, encoder(teachers["last"]), middle)
-    return _fit(_Student(encoder(config["student"]), lessons.last.shape[1]), lessons, settings)
+    last, width = encoder(teachers["last"]), settings["width"]
+    lessons = prepare_lessons(Words(sentences), nlp.lang, tagger, last, middle, width)
+    return _fit(_Student(encoder(config["student"]), width), lessons, settings)
 
 
 def _fit(student: _Student, lessons: Lessons, settings: Mapping[str, Any]) -> bytes:
@@ -96,7 +97,7 @@ def _fit(student: _Student, lessons: Lessons, settings: Mapping[str, Any]) -> by
     )
     for batch in tqdm(order, "Distilling", disable=None):
         optimizer.zero_grad()
-        student.loss(lessons, batch, random.choices(lemmas, k=_LEMMAS_A_STEP)).backward()
+        student.loss(lessons, batch, random.choices(lemmas, k=len(batch))).backward()
         nn.utils.clip_grad_norm_(student.parameters(), 1.0)
         optimizer.step()
         schedule.step()

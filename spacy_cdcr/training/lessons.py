@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from ..lang import action_lemma
 from ..pipeline.encoder import Encoder, WordBatch
@@ -57,22 +58,33 @@ def action_chances(tags: Tensor) -> Tensor:
 
 
 def prepare_lessons(
-    sentences: Sequence[Sentence], lang: str, tagger: Head, last: Encoder, middle: Sequence[Encoder]
+    words: Words, lang: str, tagger: Head, last: Encoder, middle: Sequence[Encoder], width: int
 ) -> Lessons:
-    """The sentences are in random order."""
-    words, sample = Words(sentences), Words(sentences[:_SAMPLED_SENTENCES])
+    """The sentences are in random order. `width` is that of the student's readouts."""
+    sample = Words(words.sentences[:_SAMPLED_SENTENCES])
     tags = words.read(tagger.encoder, lambda batch: tagger(batch).softmax(dim=1))
     is_action = action_chances(tags) > 0.5
     examples = [sample.read(encoder, _layers).float() for encoder in middle]
-    projections = _projections([rows[is_action[: len(rows)]] for rows in examples], last.width)
+    projections = _projections([rows[is_action[: len(rows)]] for rows in examples], width)
     senses = reduce(Tensor.add_, map(words.read, middle, projections))
-    texts = np.array([word for sentence in sentences for word in sentence.words], object)
-    forms, form = np.unique(texts[is_action.cpu().numpy()], return_inverse=True)
-    names, name = np.unique([action_lemma(x, (0, len(x)), lang) for x in forms], return_inverse=True)
-    means = torch.zeros(len(names), last.width, device=senses.device)
-    means.index_add_(0, torch.tensor(name[form], device=means.device), senses[is_action].float())
-    lemmas = Words([Sentence([lemma], [0]) for lemma in names.tolist()])
-    return Lessons(words, tags, words.read(last, _layers), senses, lemmas, means)
+    texts = np.array([word for sentence in words.sentences for word in sentence.words], object)
+    lemmas = [action_lemma(x, (0, len(x)), lang) for x in texts[is_action.cpu().numpy()]]
+    names, numbers = np.unique(lemmas, return_inverse=True)
+    means = torch.zeros(len(names), width, device=senses.device)
+    means.index_add_(0, torch.tensor(numbers, device=means.device), senses[is_action].float())
+    alone = Words([Sentence([lemma], [0]) for lemma in names.tolist()])
+    meanings = _narrowed(words.read(last, _layers), sample, width)
+    return Lessons(words, tags, meanings, senses, alone, means)
+
+
+def _narrowed(rows: Tensor, sample: Words, width: int) -> Tensor:
+    """The directions that best keep the cosines both of words and of sentences."""
+    lengths = [len(sentence.words) for sentence in sample.sentences]
+    own = rows[: sum(lengths)].float()
+    sentences = torch.stack([part.mean(dim=0) for part in own.split(lengths)])
+    moments = sum(unit.T @ unit / len(unit) for unit in map(normalize, (own, sentences)))
+    axes = torch.linalg.eigh(moments).eigenvectors[:, -width:]
+    return torch.cat([(part.float() @ axes).half() for part in rows.split(2**16)])
 
 
 def _layers(batch: WordBatch) -> Tensor:

@@ -2,6 +2,7 @@ import csv
 import json
 
 import pytest
+from spacy.tokens import DocBin
 
 
 def read_rows(folder):
@@ -81,3 +82,14 @@ def test_a_broken_record_gets_one_line(cdcr, tmp_path, line, message):
 def test_a_missing_file_gets_one_line(cdcr, tmp_path):
     code, _, error = cdcr("resolve", tmp_path / "gone.csv", "-o", tmp_path / "out")
     assert (code, error) == (1, f"cdcr: {tmp_path / 'gone.csv'}: no such file or folder.\n")
+
+
+@pytest.mark.parametrize("other", ["b.spacy", "b.jsonl"])
+def test_a_docbins_repeated_id_is_found_before_a_model_loads(cdcr, make_docs, tmp_path, other):
+    records = [{"id": "x", "text": "One."}, {"id": "y", "text": "Two."}]
+    DocBin(docs=make_docs(records)).to_disk(tmp_path / "a.spacy")
+    DocBin(docs=make_docs(records[1:])).to_disk(tmp_path / "b.spacy")
+    write_jsonl(tmp_path / "b.jsonl", records[1:])
+    inputs = tmp_path / "a.spacy", tmp_path / other
+    code, _, error = cdcr("resolve", *inputs, "-o", tmp_path / "out", "--model", "absent")
+    assert code == 1 and "a.spacy, document 2" in error and "the id 'y' is also used" in error

@@ -49,6 +49,11 @@ def test_the_future_tense_looks_ahead():
     assert str(ground_time("Friday", "She will testify Friday.", WEDNESDAY, "en")) == "2024-03-08"
 
 
+def test_a_distant_sign_of_the_future_is_about_something_else():
+    text = "A trial is expected, lawyers for both of the families said, over the crash late Monday."
+    assert str(ground_time("late Monday", text, WEDNESDAY, "en")) == "2024-03-04"
+
+
 def test_a_clock_time_gives_the_hour():
     found = ground_time("9:30 p.m. Monday", "", WEDNESDAY, "en")
     assert (str(found), found.hour, found.precision) == ("2024-03-04", 21, "day")

@@ -7,6 +7,7 @@ from scipy.cluster import hierarchy
 
 from spacy_cdcr.resolution.columns import Bags
 from spacy_cdcr.resolution.linkage import AverageLinkage, average_linkage
+from spacy_cdcr.resolution.neighbours import EXACT_UP_TO, nearest
 from spacy_cdcr.resolution.pairs import distinct_pairs
 from spacy_cdcr.resolution.protocols import ScoredPairs
 
@@ -47,6 +48,16 @@ def test_large_events_come_out_whole_from_few_pairs(cliques):
     )
     assert same_partition(labels, gold)
     assert len(scored.pairs) < 150 * len(gold)
+
+
+def test_the_index_finds_most_exact_neighbours():
+    random, count = np.random.default_rng(0), EXACT_UP_TO + 1
+    stories = random.normal(size=(200, 32))[random.integers(0, 200, count)]
+    points = torch.tensor(stories + random.normal(size=stories.shape) / 2).float()
+    points /= points.norm(dim=1, keepdim=True)
+    found = nearest(lambda rows: points[rows], count, 10)[::50]
+    exact = (points[::50] @ points.T).topk(11).indices.numpy()
+    assert np.mean([np.isin(*rows) for rows in zip(exact, found)]) > 0.9
 
 
 @given(st.lists(st.lists(st.integers(1, 9), max_size=8), min_size=2, max_size=5))

@@ -36,3 +36,18 @@ def test_the_command_reads_a_folder_of_results(cdcr, examples, tmp_path):
 def test_an_unknown_document_is_named(resolver, make_docs):
     with pytest.raises(InputError, match="'nowhere'"):
         resolver.explain(make_docs(), ("nowhere", 2), ("leeds-fire-1", 2))
+
+
+def test_the_command_keeps_a_folders_corrections(cdcr, examples, tmp_path):
+    fixes = tmp_path / "fixes.csv"
+    fixes.write_text("link,doc_a,start_a,doc_b,start_b\nmust,leeds-fire-1,2,tucson-fire-1,2\n")
+    cdcr("resolve", examples, "-o", tmp_path / "out", "--corrections", fixes)
+    code, printed, _ = cdcr("explain", tmp_path / "out", "leeds-fire-1:2", "tucson-fire-1:2")
+    assert code == 0 and "different events" not in printed
+
+
+def test_the_command_reads_an_exported_store(cdcr, examples, tmp_path):
+    cdcr("add", tmp_path / "news.db", examples)
+    cdcr("export", tmp_path / "news.db", "-o", tmp_path / "out")
+    code, printed, _ = cdcr("explain", tmp_path / "out", "leeds-fire-1:2", "tucson-fire-1:2")
+    assert code == 0 and "different events" in printed

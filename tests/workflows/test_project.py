@@ -59,7 +59,8 @@ def test_the_whole_workflow_gives_a_package_that_works_offline(
     root, assets, parser, repository, tmp_path
 ):
     shutil.copy(root / "project.yml", tmp_path)
-    shutil.copytree(root / "configs", tmp_path / "configs")
+    for name in ("configs", "scripts"):
+        shutil.copytree(root / name, tmp_path / name)
     small = {
         r"max_steps = \d+": "max_steps = 60",
         r"eval_frequency = \d+": "eval_frequency = 59",
@@ -68,12 +69,24 @@ def test_the_whole_workflow_gives_a_package_that_works_offline(
         r'"min_child_weight": \d+': '"min_child_weight": 1',
         "FacebookAI/roberta-base": "sentence-transformers/all-MiniLM-L6-v2",
         r"\[8, 12\]": "[4, 6]",
+        "paraphrase-mpnet-base-v2": "all-MiniLM-L6-v2",
+        r"\[6, 9\]": "[2, 4]",
     }
     for path in (tmp_path / "configs").glob("*.cfg"):
         for pattern, replacement in small.items():
             path.write_text(re.sub(pattern, replacement, path.read_text()))
     settings = [f"--vars.data={assets}", f"--vars.parser={parser}", "--vars.check=no-check"]
-    run(sys.executable, "-m", "spacy", "project", "run", "all", tmp_path, *settings)
+    run(
+        sys.executable,
+        "-m",
+        "spacy",
+        "project",
+        "run",
+        "all",
+        tmp_path,
+        *settings,
+        "--vars.invented=4",
+    )
     for scores in json.loads((tmp_path / "metrics/model/scores.json").read_text()).values():
         assert scores["gold_mentions"]["conll"] > 0.55 and scores["action_recall"]["exact"] > 0.9
 

@@ -30,7 +30,7 @@ def _repeats(table: MentionTable) -> np.ndarray:
 
 def distances_in_document(table: MentionTable, left: Tensor, right: Tensor) -> dict[str, Tensor]:
     doc, sentence = (
-        table.values("doc", lambda: table.doc),
+        table.doc_tensor,
         table.values("sentence", lambda: table.sentence),
     )
     word = table.values("word", lambda: table.first)
