@@ -105,8 +105,9 @@ def explain(
     )
 
     from ..formats.docbins import to_doc
+    from ..resolution.resolver import Docs
 
-    docs = chain(found.docbins, (to_doc(record, resolver.nlp) for record in found.records))
+    docs: Docs = chain(found.docbins, (to_doc(record, resolver.nlp) for record in found.records))
     scored = resolver.score_pairs(docs, corrections=corrections or used.get("corrections", ()))
     print(resolver.explain(scored, *keys).text(None if every else 12))
 

@@ -20,7 +20,8 @@ _DAYS = 1
 _KM = 100
 _PLACES_KEPT = 12
 _SERIES = 3
-_SAME_WORDING = 0.85
+_USUAL = 2 / 3
+_SAME_WORDING = 0.9
 
 
 def conflicts(table: MentionTable, pairs: np.ndarray) -> dict[str, np.ndarray]:
@@ -60,6 +61,20 @@ def _recurring(table: MentionTable) -> np.ndarray:
         if date and date.precision == "day":
             days[key].add(date.start)
     return np.array([len(days.get(key, ())) >= _SERIES for key in keys], bool)
+
+
+def in_series(table: MentionTable, labels: np.ndarray) -> np.ndarray:
+    """Whether a mention's event is dated to several days, of which none is the usual one."""
+    days = defaultdict(list)
+    for label, date in zip(labels.tolist(), inherited(table, "dates")):
+        if date and date.precision == "day":
+            days[label].append(date.start.toordinal())
+
+    def is_series(own: list[int]) -> bool:
+        runs = np.bincount(np.r_[0, np.cumsum(np.diff(sorted(own)) > _DAYS)])
+        return len(runs) >= _SERIES and runs.max() <= _USUAL * len(own)
+
+    return np.isin(labels, [k for k, own in days.items() if len(own) >= _SERIES and is_series(own)])
 
 
 def _elsewhere(table: MentionTable, left: Tensor, right: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .columns import expand, ranks
-from .conflicts import conflicts
+from .conflicts import conflicts, in_series
 from .pairs import batches, distinct, from_keys, look_up, pair_keys
 from .protocols import Candidates, ScoredPairs
 
@@ -16,6 +16,8 @@ _CROWDED = 12
 _NEIGHBOUR_EVENTS = 8
 # Below this probability a pair is not checked for conflicts.
 _DOUBTFUL = 0.05
+# The power to which the probabilities in a series are raised.
+_DOUBT = 3
 
 
 def average_linkage(
@@ -83,7 +85,8 @@ class AverageLinkage:
     sure. Then neighbouring events are compared on sampled pairs, until none merges.
 
     A pair whose dates or places conflict counts as minus `conflict`, so that a few of them keep
-    two events apart however alike their other mentions are.
+    two events apart however alike their other mentions are. Where mentions without a date still
+    join a series of dates into one event, its mentions are linked again, more strictly.
     """
 
     def __init__(self, conflict: float | None = None) -> None:
@@ -112,19 +115,40 @@ class AverageLinkage:
             return weighed(pairs, scored.score_more(pairs))
 
         links = ScoredPairs(table, scored.pairs, weighed(scored.pairs, scored.probabilities), more)
-        if start is None:
-            labels = average_linkage(
-                np.ones(len(table)), links.pairs, links.probabilities, threshold
-            )
-        else:
-            labels = average_linkage(
-                *group_links(start, links.pairs, links.probabilities), threshold
-            )[start]
-        while True:
-            links, merged = _compare_events(links, labels, candidates, threshold)
-            if merged.max() == labels.max():
-                return labels, replace(links, probabilities=links.probabilities.clip(0))
-            labels = merged[labels]
+        labels, links = _link(links, candidates, threshold, start)
+        if self.conflict is not None and (series := in_series(table, labels)).any():
+            apart = np.arange(len(table)) if start is None else start
+            groups = np.unique(np.where(series, -1 - apart, labels), return_inverse=True)[1]
+            labels, links = _link(_doubting(links, series), candidates, threshold, groups)
+        return labels, replace(links, probabilities=links.probabilities.clip(0))
+
+
+def _link(
+    links: ScoredPairs, candidates: Candidates, threshold: float, start: np.ndarray | None
+) -> tuple[np.ndarray, ScoredPairs]:
+    pairs, weights = links.pairs, links.probabilities
+    if start is None:
+        labels = average_linkage(np.ones(len(links.table)), pairs, weights, threshold)
+    else:
+        labels = average_linkage(*group_links(start, pairs, weights), threshold)[start]
+    while True:
+        links, merged = _compare_events(links, labels, candidates, threshold)
+        if merged.max() == labels.max():
+            return labels, links
+        labels = merged[labels]
+
+
+def _doubting(links: ScoredPairs, doubted: np.ndarray) -> ScoredPairs:
+    """Sure links of these mentions stay nearly as they are, and middling ones fall."""
+
+    def lowered(pairs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return np.where(doubted[pairs].any(axis=1) & (weights > 0), weights**_DOUBT, weights)
+
+    return replace(
+        links,
+        probabilities=lowered(links.pairs, links.probabilities),
+        score_more=lambda pairs: lowered(pairs, links.score_more(pairs)),
+    )
 
 
 def _compare_events(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from math import isqrt
+from typing import Any
 
 import numpy as np
 import torch
@@ -36,7 +37,7 @@ def _by_cells(points: Callable[[np.ndarray], np.ndarray], count: int, k: int) ->
     # Comparing each point with each cell would be quadratic if cells did not grow.
     cell_size = max(_CELL_SIZE, isqrt(count) // 3)
     sample = points(np.arange(0, count, cell_size // _SAMPLED_A_CELL))
-    index = faiss.index_factory(
+    index: Any = faiss.index_factory(
         sample.shape[1], f"IVF{count // cell_size},SQ8", faiss.METRIC_INNER_PRODUCT
     )
     index.cp.niter, index.cp.min_points_per_centroid, index.nprobe = 6, 1, _CELLS_SEARCHED

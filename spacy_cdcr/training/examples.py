@@ -14,10 +14,6 @@ from ..resolution.system import System
 from ..resolution.table import MentionTable
 from .corpus import Corpus, gold_events, split_folds, stories
 
-# Cosines of sentence vectors.
-_RELATED_SENTENCES = 0.55
-_LIKE_SENTENCES = 0.7
-_SAME_SENTENCE = 0.85
 _GUESSES_KEPT = 0.5
 _UNLIKE_ACTIONS = 0.5
 _EASY_KEPT = 0.2
@@ -25,10 +21,14 @@ _EASY_KEPT = 0.2
 
 class VariedCollections:
     """Each fold with gold mentions alone and among detected ones, whole and with two or three
-    articles a story, and with and without dates."""
+    articles a story, and with and without dates.
 
-    def __init__(self, folds: int) -> None:
-        self.folds = folds
+    `cosines` are those at which the encoder's vectors of two sentences are related, alike and all
+    but the same.
+    """
+
+    def __init__(self, folds: int, cosines: Sequence[float] = (0.55, 0.7, 0.85)) -> None:
+        self.folds, self.cosines = folds, cosines
 
     def __call__(
         self, corpora: Sequence[Corpus], system: System, device: torch.device, seed: int
@@ -47,7 +47,7 @@ class VariedCollections:
                     if sum(len(item.events) for item in items) > 1:
                         table = system.table([item.article for item in items], device)
                         pairs = system.candidates(table, np.arange(len(table)))
-                        labels = _labels(items, table, pairs, random)
+                        labels = _labels(items, table, pairs, self.cosines, random)
                         yield _thinned(Example(table, pairs, labels, fold), random)
 
 
@@ -76,7 +76,11 @@ def _few(corpus: Corpus, random: np.random.Generator) -> Corpus:
 
 
 def _labels(
-    corpus: Corpus, table: MentionTable, pairs: np.ndarray, random: np.random.Generator
+    corpus: Corpus,
+    table: MentionTable,
+    pairs: np.ndarray,
+    cosines: Sequence[float],
+    random: np.random.Generator,
 ) -> np.ndarray:
     events = gold_events(corpus)[pairs.T]
     checked = np.array(
@@ -93,13 +97,16 @@ def _labels(
     guessed = (events < 0).all(axis=0) & (
         random.random(len(pairs)) < np.where(same_lemma, _GUESSES_KEPT, 0.05)
     )
-    labels[guessed] = _guesses(corpus, table, pairs[guessed])
+    labels[guessed] = _guesses(corpus, table, pairs[guessed], cosines)
     return labels
 
 
-def _guesses(corpus: Corpus, table: MentionTable, pairs: np.ndarray) -> np.ndarray:
+def _guesses(
+    corpus: Corpus, table: MentionTable, pairs: np.ndarray, cosines: Sequence[float]
+) -> np.ndarray:
     """Labels by rule, for detected mentions that nobody labelled. Gold mentions are mostly of an
     article's main event, and alone they teach that one word in one story is one event."""
+    related, alike, same = cosines
     left, right = table.tensor(pairs).long().T
 
     def found(part: str, whole: str) -> np.ndarray:
@@ -117,12 +124,12 @@ def _guesses(corpus: Corpus, table: MentionTable, pairs: np.ndarray) -> np.ndarr
     light = light_actions(table)[pairs.T].any(axis=0)
     apart = [
         np.not_equal(*story[docs]),
-        light & (sentence < _LIKE_SENTENCES),
-        (found("action", "lead") == 0) & (sentence < _RELATED_SENTENCES),
+        light & (sentence < alike),
+        (found("action", "lead") == 0) & (sentence < related),
         found("participant_names", "sentence") == 0,
     ]
     copied = (
-        (np.minimum(sentence, window) > _SAME_SENTENCE)
+        (np.minimum(sentence, window) > same)
         & (docs[0] != docs[1])
         & np.equal(*table.lemma_terms[pairs.T])
     )

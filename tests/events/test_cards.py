@@ -16,8 +16,9 @@ def as_one_event(resolver, make_docs):
 
 
 def test_a_card_says_what_when_where_and_who_reported(events):
-    card = next(e for e in events.filter(place="Leeds") if "injured" in e.label).card()
-    assert "injured" in card["sentence"] and "workers" in card["participants"][0]["name"]
+    card = next(e for e in events.filter(place="Leeds") if "Blaze" in e.label).card()
+    injured = next(e for e in events.filter(text="two workers") if "injured" in e.label).card()
+    assert "blaze" in card["sentence"] and "workers" in injured["participants"][0]["name"]
     assert (card["date"]["value"], card["place"]["name"]) == ("2024-03-05", "Leeds")
     assert (card["first_report"], card["last_report"]) == ("2024-03-06", "2024-03-08")
     assert set(card["sources"]) == {"Aire Valley Post", "Northern Wire"}

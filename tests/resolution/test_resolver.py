@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 from spacy.tokens import DocBin
 
@@ -120,3 +121,18 @@ def test_an_event_of_a_thousand_mentions_comes_out_whole(nlp, resolver):
         records.append(Record(text, date="2024-10-03", mentions=[span]))
     [event] = resolver.resolve(to_doc(record, nlp) for record in records)
     assert len(event.mentions) == 1000
+
+
+@pytest.mark.parametrize(("days", "whole"), [((4, 11, 18), False), ((4, 4, 5), True)])
+def test_mentions_without_a_date_do_not_join_a_series(nlp, resolver, days, whole):
+    dated = [f"The election was held on March {day}, 2024." for day in days]
+    texts = [*dated, *(f"The election drew {number} voters." for number in range(900, 930))]
+    records = [Record(text, mentions=[(4, 12)]) for text in texts]
+    collection = resolver.score_pairs(to_doc(record, nlp) for record in records)
+
+    def middling(pairs):
+        return np.full(len(pairs), 0.55, np.float32)
+
+    scored = collection.scored
+    scored.probabilities, scored.score_more = middling(scored.pairs), middling
+    assert (len(resolver.cluster(collection, threshold=0.2)) == 1) == whole
