@@ -48,7 +48,7 @@ def main(output: Path, count: int, corpora: list[Path]) -> None:
         openings = [
             random.choice(OPENINGS).format(random.choice(CITIES.split())) for _ in range(size)
         ]
-        openings[: size // 4] = random.choices(starts, k=size // 4)
+        openings[: size // 4] = random.choices(starts or openings, k=size // 4)
         prompts = [tokenizer.eos_token + opening for opening in openings]
         with torch.no_grad():
             pieces = model.generate(
