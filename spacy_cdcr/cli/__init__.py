@@ -51,12 +51,18 @@ def _with_ray_address(args: list[str]) -> list[str]:
     ]
 
 
+def _skip_last_collection() -> None:
+    # Optuna keeps the frame that imported it. Its trees must go before XGBoost's library does.
+    if "optuna" not in sys.modules:
+        gc.freeze()
+
+
 def main(args: list[str] | None = None) -> None:
     if args is None:
         # Imports and collections make millions of lasting objects. Searching those for cycles,
         # as they come and at exit, would take a quarter of a short run.
         gc.set_threshold(1_000_000)
-        atexit.register(gc.freeze)
+        atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label may hold letters that the console's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
