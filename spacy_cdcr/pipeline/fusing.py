@@ -82,7 +82,7 @@ class FusedEncoder:
             "token_type_ids": torch.zeros_like(ids),
         }
         states = [self.embeddings(input_ids=ids, **inputs)[0]]
-        for layer in self.layers[: max(layers)]:
+        for layer in self.layers:
             states.append(layer(states[-1], runs))
         at = (np.cumsum(lengths) - lengths)[:, None] + np.minimum(
             np.arange(lengths.max()), lengths[:, None] - 1

@@ -19,9 +19,8 @@ Points = Callable[[Tensor], Tensor]
 
 def nearest(points: Points, count: int, k: int) -> np.ndarray:
     """For each point the numbers of its `k` nearest and of itself. -1 fills a short row."""
-    blocks = torch.arange(count).split(8 * _BLOCK)
-    if count <= EXACT_UP_TO or points(blocks[0][:1]).is_cuda:
-        everything = torch.cat([points(block) for block in blocks])
+    if count <= EXACT_UP_TO or points(torch.arange(1)).is_cuda:
+        everything = torch.cat([points(torch.as_tensor(b)) for b in _blocks(np.arange(count))])
         found = [
             (rows @ everything.T).topk(min(k + 1, count)).indices
             for rows in everything.split(_BLOCK)
