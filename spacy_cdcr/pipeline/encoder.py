@@ -13,6 +13,7 @@ import safetensors.torch
 import torch
 from spacy_transformers import TransformerModel
 from spacy_transformers.span_getters import get_doc_spans
+from thinc.api import get_torch_default_device, use_ops
 from torch import Tensor, nn
 from transformers.utils import logging as transformers_logging
 
@@ -21,7 +22,7 @@ from ..devices import fast_dtype
 from ..errors import ModelError
 from .adapters import attach_adapters, merge_adapters, read_out
 from .fusing import FusedEncoder, can_fuse
-from .hub import encoder_folder
+from .hub import encoder_folder, without_hub_kernels
 from .pieces import Pieces, tokenize, word_means
 from .sentences import Sentence
 
@@ -74,17 +75,17 @@ class Encoder:
 
     @cached_property
     def _network(self) -> tuple[Any, nn.Module, dict[str, Tensor]]:
-        model = TransformerModel(str(encoder_folder(self.name)), get_doc_spans)
+        folder, device = encoder_folder(self.name), self.device or get_torch_default_device()
         try:
-            with quiet_loading():
-                model.initialize()
+            # On the CPU, since a first pass on a GPU would fetch the hub's kernels.
+            with quiet_loading(), use_ops("numpy"):
+                model = TransformerModel(str(folder), get_doc_spans).initialize()
         except Exception as error:  # Each file's parser has an error class of its own.
             raise ModelError(
                 f"The encoder '{self.name}' is damaged ({error}). Download or copy it again."
             ) from error
-        transformer = model.transformer.eval().requires_grad_(False)
+        transformer = without_hub_kernels(model.transformer).eval().requires_grad_(False)
         del transformer.encoder.layer[max(self.layers) :]
-        device = self.device or transformer.device
         transformer.to(device)
         weights = safetensors.torch.load(data) if (data := self.distilled_bytes()) else {}
         if weights:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import snapshot_download
 
@@ -25,6 +26,12 @@ def encoder_folder(name: str) -> Path:
             f"({type(error).__name__}). Run once with a network connection, or install a "
             "pipeline made by `spacy package`, which includes the encoder."
         ) from error
+
+
+def without_hub_kernels(transformer: Any) -> Any:
+    """On a GPU, transformers would download compiled code from the hub and run it."""
+    transformer.use_kernels = False
+    return transformer
 
 
 def _snapshot(name: str, *, local_files_only: bool) -> Path:

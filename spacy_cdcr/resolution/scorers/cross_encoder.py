@@ -58,6 +58,7 @@ class CrossEncoder:
         from transformers import AutoModel, AutoTokenizer
 
         from ...pipeline.encoder import quiet_loading
+        from ...pipeline.hub import without_hub_kernels
 
         try:
             with quiet_loading():
@@ -68,7 +69,7 @@ class CrossEncoder:
                 f"The encoder '{self.name}' could not be loaded. Check its name and the network."
             ) from error
         # The word table is most of a multilingual model, and a few steps cannot improve it.
-        encoder.get_input_embeddings().requires_grad_(False)
+        without_hub_kernels(encoder).get_input_embeddings().requires_grad_(False)
         width = encoder.config.hidden_size
         head = nn.Sequential(nn.Linear(3 * width, 128), nn.GELU(), nn.Linear(128, 1))
         return tokenizer, nn.ModuleDict({"encoder": encoder, "head": head}).eval()
