@@ -79,7 +79,8 @@ class Encoder:
         try:
             # On the CPU, since a first pass on a GPU would fetch the hub's kernels.
             with quiet_loading(), use_ops("numpy"):
-                model = TransformerModel(str(folder), get_doc_spans).initialize()
+                model = TransformerModel(str(folder), get_doc_spans)
+                model.initialize()
         except Exception as error:  # Each file's parser has an error class of its own.
             raise ModelError(
                 f"The encoder '{self.name}' is damaged ({error}). Download or copy it again."

@@ -4,7 +4,7 @@ A column has a row for each mention, sentence or document, and `owner` leads fro
 row. Comparing with an empty row gives NaN, which the scorers read as "unknown".
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from ..quantize import quantize
+from .pairs import numbered
 
 _PAD = 2**31 - 1
 # Rows whose floats stay in the processor's cache.
@@ -20,15 +21,34 @@ _CPU_CHUNK = 1024
 
 def ranks(groups: np.ndarray) -> np.ndarray:
     """Each item's position within its run of a sorted array."""
-    opens = np.r_[True, groups[1:] != groups[:-1]][: len(groups)]
-    positions = np.arange(len(groups))
-    return positions - np.maximum.accumulate(positions * opens)
+    bounds = np.r_[0, np.flatnonzero(groups[1:] != groups[:-1]) + 1, len(groups)]
+    return np.arange(len(groups)) - np.repeat(bounds[:-1], np.diff(bounds))
+
+
+def heaviest(rows: np.ndarray, weights: np.ndarray, most: int) -> np.ndarray:
+    """Whether each item is among the `most` heaviest of its row. `rows` is sorted, and of equal
+    weights the first win."""
+    kept = np.bincount(rows)[rows] <= most
+    long = np.flatnonzero(~kept)
+    # Positive floats sort as their bits do, so one sort orders by row and falling weight.
+    keys = rows[long] << 32 | (_PAD - weights[long].view(np.int32))
+    order = torch.from_numpy(keys).argsort(stable=True).numpy()
+    kept[long[order[ranks(rows[long]) < most]]] = True
+    return kept
 
 
 def expand(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every position in these ranges, beside the number of its range."""
     rows = np.repeat(np.arange(len(first)), np.maximum(stop - first, 0))
     return rows, first[rows] + ranks(rows)
+
+
+def row_blocks(rows: np.ndarray, count: int, size: int) -> Iterator[tuple[range, slice]]:
+    """`count` rows in blocks of `size`, each with its part of the sorted `rows`."""
+    starts = range(0, max(count, 1), size)
+    bounds = np.searchsorted(rows, [*starts, count])
+    for start, low, high in zip(starts, bounds, bounds[1:]):
+        yield range(start, min(start + size, count)), slice(low, high)
 
 
 def distinct_rows(
@@ -74,12 +94,10 @@ class Bags:
         amounts: np.ndarray | None = None,
     ) -> "Bags":
         """`weigh` turns a term and its total amount in a row into its weight."""
-        keys, inverse = np.unique(rows.astype(np.int64) << 32 | terms, return_inverse=True)
+        keys, inverse = numbered(rows.astype(np.int64) << 32 | terms)
         rows, terms = keys >> 32, keys & 0xFFFFFFFF
         weights = weigh(terms, np.bincount(inverse, amounts, len(keys))).astype(np.float32)
-        # Positive floats sort as their bits do, so one sort orders by row and falling weight.
-        order = np.argsort(rows << 32 | (_PAD - weights.view(np.int32)), kind="stable")
-        kept = np.sort(order[(ranks(rows) < shape[1]) & (weights[order] > 0)])
+        kept = np.flatnonzero(heaviest(rows, weights, shape[1]) & (weights > 0))
         cells = rows[kept], ranks(rows[kept])
         padded, values = np.full(shape, _PAD, np.int32), np.zeros(shape, np.float32)
         padded[cells], values[cells] = terms[kept], weights[kept]
@@ -143,19 +161,15 @@ def sum_rows(
 ) -> Tensor:
     """For each of `count` rows, the direction of its members' weighted sum. `rows` is sorted."""
     sums = []
-    for start in range(0, max(count, 1), 4 * _CPU_CHUNK):
-        size = min(4 * _CPU_CHUNK, count - start)
-        own = slice(*np.searchsorted(rows, [start, start + size]))
-        used, at = np.unique(members[own], return_inverse=True)
-        unit = torch.nn.functional.normalize(values[torch.from_numpy(used)].float(), dim=1)
+    for block, own in row_blocks(rows, count, 4 * _CPU_CHUNK):
+        firsts = np.searchsorted(rows[own], np.arange(block.start, block.stop))
+        used, at, starts, shares = (
+            torch.from_numpy(x).to(values.device)
+            for x in (*numbered(members[own]), firsts, weights[own])
+        )
+        unit = torch.nn.functional.normalize(values[used].float(), dim=1)
         total = torch.nn.functional.embedding_bag(
-            torch.from_numpy(at).to(values.device),
-            unit,
-            torch.from_numpy(np.searchsorted(rows[own], np.arange(start, start + size))).to(
-                values.device
-            ),
-            mode="sum",
-            per_sample_weights=torch.from_numpy(weights[own]).float().to(values.device),
+            at, unit, starts, mode="sum", per_sample_weights=shares.float()
         )
         sums.append(quantize(total))
     return torch.cat(sums)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from .hierarchical import components
-from .linkage import average_linkage, group_links
+from .merging import merge_groups
+from .pairs import pair_keys
 from .protocols import ScoredPairs
 
 _NEVER = -1e12
@@ -22,5 +23,6 @@ def obey(
     inside = broken[scored.pairs[:, 0]] & np.equal(*labels[scored.pairs.T])
     pairs = np.vstack([scored.pairs[inside], cannot])
     weights = np.r_[scored.probabilities[inside] + 1e-6, np.full(len(cannot), _NEVER)]
-    parts = average_linkage(*group_links(bound, pairs, weights), 1e-15)[bound]
+    one, other = bound[pairs.T]
+    parts = merge_groups(bound, pair_keys(one, other)[one != other], weights[one != other], 1e-15)
     return np.unique(np.where(broken, labels.max() + 1 + parts, labels), return_inverse=True)[1]

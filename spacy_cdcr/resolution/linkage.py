@@ -1,12 +1,15 @@
-"""Average linkage on a sparse graph."""
+"""The default clusterer: average linkage that scores further pairs where it needs them."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from .columns import expand, ranks
 from .conflicts import conflicts, in_series
-from .pairs import batches, distinct, from_keys, look_up, pair_keys
+from .links import Links
+from .merging import average_linkage, merge_groups
+from .pairs import distinct, from_keys, numbered, pair_keys
 from .protocols import Candidates, ScoredPairs
 
 # Two events are compared on at most this many mentions each, chosen afresh as they grow.
@@ -16,68 +19,13 @@ _CROWDED = 12
 _NEIGHBOUR_EVENTS = 8
 # Below this probability a pair is not checked for conflicts.
 _DOUBTFUL = 0.05
+# The first merges count a weaker link as missing.
+_FAINT = 0.01
 # The power to which the probabilities in a series are raised.
 _DOUBT = 3
 
-
-def average_linkage(
-    sizes: np.ndarray, pairs: np.ndarray, means: np.ndarray, threshold: float
-) -> np.ndarray:
-    """Merges groups of these sizes while their mean link reaches the threshold, a missing link
-    being 0. Merging all mutual nearest neighbours at once equals merging the best pair first."""
-    labels, sizes = np.arange(len(sizes)), sizes.astype(float)
-    active = np.zeros(len(sizes), bool)
-    active[pairs[means >= threshold]] = True
-    kept = active[pairs].all(axis=1)
-    left, right = pairs[kept].T.astype(np.int64)
-    sums = means[kept] * sizes[left] * sizes[right]
-    while True:
-        strength = sums / (sizes[left] * sizes[right])
-        strong = np.flatnonzero(strength >= threshold)
-        if not len(strong):
-            return np.unique(labels, return_inverse=True)[1]
-        # A group without a strong link never gains one, since a mean is at most its largest part.
-        active = np.zeros(len(sizes), bool)
-        active[left[strong]] = active[right[strong]] = True
-        # Scrambling ties keeps a run of equal links from merging one pair at a time.
-        order = strong[
-            np.lexsort((_scrambled(left[strong] << 32 | right[strong]), strength[strong]))
-        ]
-        best = np.full(len(sizes), -1)
-        for side in (left, right):
-            np.maximum.at(best, side[order], np.arange(len(order)))
-        merged = order[
-            (best[left[order]] == np.arange(len(order)))
-            & (best[right[order]] == np.arange(len(order)))
-        ]
-        target = np.arange(len(sizes))
-        target[right[merged]] = left[merged]
-        sizes[left[merged]] += sizes[right[merged]]
-        labels = target[labels]
-        kept = active[left] & active[right] & (target[left] != target[right])
-        keys, inverse = np.unique(
-            pair_keys(target[left[kept]], target[right[kept]]), return_inverse=True
-        )
-        left, right, sums = (
-            keys >> 32,
-            keys & 0xFFFFFFFF,
-            np.bincount(inverse, sums[kept], len(keys)),
-        )
-
-
-def group_links(
-    groups: np.ndarray, pairs: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The groups' sizes, the pairs of groups that are linked, and each pair's mean link."""
-    sizes, (one, other) = np.bincount(groups), groups[pairs.T]
-    keys, inverse = np.unique(pair_keys(one, other)[one != other], return_inverse=True)
-    sums = np.bincount(inverse, weights[one != other], len(keys))
-    return sizes, from_keys(keys), sums / sizes[from_keys(keys)].prod(axis=1)
-
-
-def _scrambled(numbers: np.ndarray) -> np.ndarray:
-    mixed = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    return (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
+# From mentions, the candidate pairs among them.
+_Search = Callable[[np.ndarray], np.ndarray]
 
 
 class AverageLinkage:
@@ -111,87 +59,69 @@ class AverageLinkage:
             ] = -self.conflict
             return weights
 
-        def more(pairs: np.ndarray) -> np.ndarray:
-            return weighed(pairs, scored.score_more(pairs))
-
-        links = ScoredPairs(table, scored.pairs, weighed(scored.pairs, scored.probabilities), more)
-        labels, links = _link(links, candidates, threshold, start)
+        links = Links(
+            scored.pairs,
+            weighed(scored.pairs, scored.probabilities),
+            lambda pairs: weighed(pairs, scored.score_more(pairs)),
+        )
+        search = partial(candidates, table)
+        start = np.arange(len(table)) if start is None else start
+        labels = _link(links, start, np.ones(len(table), bool), search, threshold)
         if self.conflict is not None and (series := in_series(table, labels)).any():
-            apart = np.arange(len(table)) if start is None else start
-            groups = np.unique(np.where(series, -1 - apart, labels), return_inverse=True)[1]
-            labels, links = _link(_doubting(links, series), candidates, threshold, groups)
-        return labels, replace(links, probabilities=links.probabilities.clip(0))
+            links.reweigh(partial(_doubted, series))
+            groups = np.unique(np.where(series, -1 - start, labels), return_inverse=True)[1]
+            labels = _link(links, groups, series, search, threshold)
+        pairs, weights = links.joined()
+        return labels, ScoredPairs(table, pairs, weights.clip(0), links.weigh)
+
+
+def _doubted(doubted: np.ndarray, pairs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Sure links of these mentions stay nearly as they are, and middling ones fall."""
+    lowered = (doubted[pairs[:, 0]] | doubted[pairs[:, 1]]) & (weights > 0)
+    return np.power(weights, _DOUBT, out=weights.copy(), where=lowered)
 
 
 def _link(
-    links: ScoredPairs, candidates: Candidates, threshold: float, start: np.ndarray | None
-) -> tuple[np.ndarray, ScoredPairs]:
-    pairs, weights = links.pairs, links.probabilities
-    if start is None:
-        labels = average_linkage(np.ones(len(links.table)), pairs, weights, threshold)
-    else:
-        labels = average_linkage(*group_links(start, pairs, weights), threshold)[start]
-    while True:
-        links, merged = _compare_events(links, labels, candidates, threshold)
-        if merged.max() == labels.max():
-            return labels, links
-        labels = merged[labels]
-
-
-def _doubting(links: ScoredPairs, doubted: np.ndarray) -> ScoredPairs:
-    """Sure links of these mentions stay nearly as they are, and middling ones fall."""
-
-    def lowered(pairs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return np.where(doubted[pairs].any(axis=1) & (weights > 0), weights**_DOUBT, weights)
-
-    return replace(
-        links,
-        probabilities=lowered(links.pairs, links.probabilities),
-        score_more=lambda pairs: lowered(pairs, links.score_more(pairs)),
-    )
+    links: Links, groups: np.ndarray, unsettled: np.ndarray, search: _Search, threshold: float
+) -> np.ndarray:
+    """Two events of settled mentions were compared as they are, and are not compared again."""
+    clear = min(_FAINT, threshold)
+    labels = merge_groups(groups, *links.between(groups, unsettled, clear), threshold)
+    unsettled = np.bincount(labels, unsettled)[labels] > 0
+    while unsettled.any():
+        merged = _compare_events(links, labels, unsettled, search, threshold)
+        unsettled, labels = (np.bincount(merged) > 1)[merged][labels], merged[labels]
+    return labels
 
 
 def _compare_events(
-    links: ScoredPairs, labels: np.ndarray, candidates: Candidates, threshold: float
-) -> tuple[ScoredPairs, np.ndarray]:
-    """One round: the pairs scored so far, and each event's new number."""
+    links: Links, labels: np.ndarray, unsettled: np.ndarray, search: _Search, threshold: float
+) -> np.ndarray:
+    """One round, which gives each event's new number."""
     sizes = np.bincount(labels)
     members = np.lexsort((_scrambled(np.arange(len(labels))), labels))
     starts = np.cumsum(sizes) - sizes
-    if len(crowded := np.sort(members[starts[sizes >= _CROWDED]])) > 1:
-        links = _including(links, pair_keys(*candidates(links.table, crowded).T))
-    events = _promising(links, labels, threshold)
+    crowded = np.sort(members[starts[sizes >= _CROWDED]])
+    if len(crowded := crowded[unsettled[crowded]]) > 1:
+        links.weights(pair_keys(*search(crowded).T))
+    events = _promising(*links.between(labels, unsettled), threshold)
     taken = np.minimum(sizes, _SAMPLE)[events]
     which, at = expand(np.zeros(len(events), int), taken.prod(axis=1))
     sampled = members[starts[events[which].T] + np.divmod(at, taken[which, 1])]
-    links = _including(links, keys := pair_keys(*sampled))
-    weights = look_up(pair_keys(*links.pairs.T), links.probabilities, keys, 0)
-    means = np.bincount(which, weights, len(events)) / taken.prod(axis=1)
-    return links, average_linkage(sizes, events, means, threshold)
+    totals = np.bincount(which, links.weights(pair_keys(*sampled)), len(events))
+    return average_linkage(sizes, events, totals / taken.prod(axis=1), threshold)
 
 
-def _promising(scored: ScoredPairs, labels: np.ndarray, threshold: float) -> np.ndarray:
+def _promising(keys: np.ndarray, weights: np.ndarray, threshold: float) -> np.ndarray:
     """For each event, the best few others whose scored pairs with it reach the threshold."""
-    one, other = labels[scored.pairs[scored.probabilities >= threshold].T]
-    strong = distinct(pair_keys(one, other)[one != other])
-    keys = (pair_keys(*labels[scored.pairs[b].T]) for b in batches(len(scored.pairs)))
-    numbers = np.arange(len(strong), dtype=np.int32)
-    at = np.concatenate([look_up(strong, numbers, own, -1) for own in keys])
-    totals = np.bincount(at[at >= 0], scored.probabilities[at >= 0], len(strong))
-    means = totals / np.bincount(at[at >= 0], minlength=len(strong))
-    events, means = from_keys(strong[means >= threshold]), means[means >= threshold]
+    keys, inverse = numbered(keys)
+    means = np.bincount(inverse, weights, len(keys)) / np.bincount(inverse, minlength=len(keys))
+    events, means = from_keys(keys[means >= threshold]), means[means >= threshold]
     sources = events.T.ravel()
     order = np.lexsort((-np.r_[means, means], sources))
     return events[distinct(order[ranks(sources[order]) < _NEIGHBOUR_EVENTS] % max(len(events), 1))]
 
 
-def _including(scored: ScoredPairs, keys: np.ndarray) -> ScoredPairs:
-    known = pair_keys(*scored.pairs.T)
-    fresh = distinct(keys[np.isnan(look_up(known, scored.probabilities, keys, np.nan))])
-    if not len(fresh):
-        return scored
-    at, pairs = np.searchsorted(known, fresh), from_keys(fresh)
-    probabilities = np.insert(scored.probabilities, at, scored.score_more(pairs))
-    return replace(
-        scored, pairs=np.insert(scored.pairs, at, pairs, axis=0), probabilities=probabilities
-    )
+def _scrambled(numbers: np.ndarray) -> np.ndarray:
+    mixed = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import torch
 
 PAIRS_AT_ONCE = 2**17
 
@@ -16,12 +17,21 @@ def pair_keys(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def from_keys(keys: np.ndarray) -> np.ndarray:
-    return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1, dtype=np.int32, casting="unsafe")
+    pairs = np.empty((len(keys), 2), np.int32)
+    np.right_shift(keys, 32, out=pairs[:, 0], casting="unsafe")
+    np.bitwise_and(keys, 0xFFFFFFFF, out=pairs[:, 1], casting="unsafe")
+    return pairs
 
 
 def distinct(keys: np.ndarray) -> np.ndarray:
     keys = np.sort(keys)
     return keys[np.r_[True, keys[1:] != keys[:-1]][: len(keys)]]
+
+
+def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` with its inverse. PyTorch's radix sort takes half the time."""
+    found, inverse = torch.from_numpy(keys).unique(return_inverse=True)
+    return found.numpy(), inverse.numpy()
 
 
 def distinct_pairs(left: np.ndarray, right: np.ndarray) -> np.ndarray:

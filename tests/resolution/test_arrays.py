@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from scipy.cluster import hierarchy
 
 from spacy_cdcr.resolution.columns import Bags
-from spacy_cdcr.resolution.linkage import AverageLinkage, average_linkage
+from spacy_cdcr.resolution.linkage import AverageLinkage
+from spacy_cdcr.resolution.merging import average_linkage
 from spacy_cdcr.resolution.neighbours import EXACT_UP_TO, nearest
 from spacy_cdcr.resolution.pairs import distinct_pairs
 from spacy_cdcr.resolution.protocols import ScoredPairs
@@ -51,7 +52,7 @@ def test_large_events_come_out_whole_from_few_pairs(cliques):
 
 
 def test_the_index_finds_most_exact_neighbours():
-    random, count = np.random.default_rng(0), EXACT_UP_TO + 1
+    random, count = np.random.default_rng(0), EXACT_UP_TO["cpu"] + 1
     stories = random.normal(size=(200, 32))[random.integers(0, 200, count)]
     points = torch.tensor(stories + random.normal(size=stories.shape) / 2).float()
     points /= points.norm(dim=1, keepdim=True)

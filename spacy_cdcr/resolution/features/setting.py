@@ -48,6 +48,10 @@ class SettingFeatures:
 def inherited(table: MentionTable, name: str) -> list[Any]:
     """Each mention's date or place, or else that of an action right beside it: in "the vote was
     held on Monday", the vote too was on Monday."""
+    return table.column(("inherited", name), lambda: _inherited(table, name))
+
+
+def _inherited(table: MentionTable, name: str) -> list[Any]:
     own = [value for article in table.articles for value in getattr(article, name)]
     beside = (table.first[1:] - table.stop[:-1] <= 1) & (table.sentence[1:] == table.sentence[:-1])
     values = list(own)

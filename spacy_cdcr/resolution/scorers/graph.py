@@ -6,14 +6,17 @@ event with thousands of mentions, two of them seldom have a neighbour in common.
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
 
-from ..columns import Bags, Vectors, ranks, sum_rows
+from ..columns import Bags, Vectors, heaviest, row_blocks, sum_rows
 from ..features import both_ways
-from ..pairs import look_up, pair_keys
+from ..pairs import look_up, numbered, pair_keys
 from ..table import MentionTable
 
 _NEIGHBOURS = 16
+_SURE = 0.1
+_BLOCK = 4096
 _VECTORS = ("lemma", "action", "sentence")
 _BAGS = {
     "lemma": 8,
@@ -28,30 +31,21 @@ _BAGS = {
 class Graph:
     def __init__(self, table: MentionTable, pairs: np.ndarray, chances: np.ndarray) -> None:
         self.table, count = table, len(table)
-        source, target = np.r_[pairs[:, 0], pairs[:, 1]], np.r_[pairs[:, 1], pairs[:, 0]]
-        weights = np.r_[chances, chances]
-        self.best_in_doc = _best_by_key(source.astype(np.int64) << 32 | table.doc[target], weights)
-        self.doc_links = _best_by_key(pair_keys(*table.doc[pairs.T]), chances)
-        own = np.arange(count, dtype=np.int32)
-        source, target = np.r_[own, source], np.r_[own, target]
-        weights = np.r_[np.ones(count, np.float32), weights]
-        order = np.argsort(
-            source.astype(np.int64) << 32 | (2**31 - 1 - weights.view(np.int32)), kind="stable"
-        )
-        rank = ranks(source[order])
-        kept, rank = order[rank <= _NEIGHBOURS], rank[rank <= _NEIGHBOURS]
-        source, target, weights = source[kept], target[kept], weights[kept]
-        del order, kept
-        self.best = table.tensor(np.bincount(source, weights * (rank == 1), count)).float()
-        self.degree = table.tensor(np.bincount(source, weights * (rank > 0), count)).float()
-        # Squaring lets one sure neighbour outweigh many doubtful ones.
-        sure = weights > 0.1
-        edges = source[sure], target[sure], weights[sure] ** 2
+        links = csr_array((chances, tuple(pairs.T)), shape=(count, count))
+        links = links + links.T
+        parts = (_neighbours(links, start, table.doc) for start in range(0, count, _BLOCK))
+        keys, in_doc, best, degree, *edges = map(np.concatenate, zip(*parts))
+        del links
+        self.best_in_doc = keys, in_doc
+        self.best, self.degree = table.tensor(best), table.tensor(degree)
+        self.doc_links = _best_between_documents(table.doc[keys >> 32], keys & 0xFFFFFFFF, in_doc)
+        source, target, weights = edges
         self.vectors = {
-            name: _mean_vectors(table.vectors(name), *edges, count) for name in _VECTORS
+            name: _mean_vectors(table.vectors(name), source, target, weights, count)
+            for name in _VECTORS
         }
         self.bags = {
-            name: _mean_bags(table.bags(name), *edges, (count, size))
+            name: _mean_bags(table.bags(name), source, target, weights, (count, size))
             for name, size in _BAGS.items()
         }
 
@@ -80,11 +74,40 @@ class Graph:
         }
 
 
+def _neighbours(links: csr_array, start: int, doc: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For a block of mentions: their best link to each document, with its key; each one's best
+    link and the sum of its strongest; and the edges to itself and its sure neighbours."""
+    block = links[start : start + _BLOCK].tocoo()
+    size, rows = block.shape[0], block.row.astype(np.int64)
+    # Mentions are numbered by document, so these keys are in order already.
+    in_doc = _best_by_key(start + rows << 32 | doc[block.col], block.data)
+    kept = heaviest(rows, block.data, _NEIGHBOURS)
+    rows, others, weights = rows[kept], block.col[kept], block.data[kept]
+    best, degree = np.zeros((2, size), np.float32)
+    np.maximum.at(best, rows, weights)
+    np.add.at(degree, rows, weights)
+    sure, own = weights > _SURE, np.arange(size)
+    at = np.searchsorted(rows[sure], own)
+    source = np.insert(rows[sure], at, own).astype(np.int32) + start
+    # Squaring lets one sure neighbour outweigh many doubtful ones.
+    edges = source, np.insert(others[sure], at, own + start), np.insert(weights[sure] ** 2, at, 1)
+    return *in_doc, best, degree, *edges
+
+
+def _best_between_documents(
+    one: np.ndarray, other: np.ndarray, chances: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each link is given both ways round."""
+    keys, inverse = numbered(pair_keys(one, other)[one <= other])
+    best = np.zeros(len(keys), np.float32)
+    np.maximum.at(best, inverse, chances[one <= other])
+    return keys, best
+
+
 def _best_by_key(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    order = np.argsort(keys)
-    keys = keys[order]
+    """`keys` is sorted."""
     starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
-    return keys[starts], np.maximum.reduceat(values[order], starts)
+    return keys[starts], np.maximum.reduceat(values, starts)
 
 
 def _rows(owner: Tensor | None, mentions: np.ndarray) -> np.ndarray:
@@ -101,20 +124,18 @@ def _mean_bags(
     bags: Bags, source: np.ndarray, target: np.ndarray, weights: np.ndarray, shape: tuple[int, int]
 ) -> Bags:
     terms, values, parts = bags.terms.cpu().numpy(), bags.weights.cpu().numpy(), []
-    for start in range(0, shape[0], 2**15):
-        size = min(2**15, shape[0] - start)
-        own = slice(*np.searchsorted(source, [start, start + size]))
+    for block, own in row_blocks(source, shape[0], _BLOCK):
         rows = _rows(bags.owner, target[own])
-        edge, slot = np.nonzero(values[rows])
-        amounts = values[rows[edge], slot] * weights[own][edge]
+        amounts = values.take(rows, axis=0) * weights[own, None]
+        filled = np.flatnonzero(amounts > 0)
         parts.append(
             Bags.collect(
-                source[own][edge] - start,
-                terms[rows[edge], slot],
+                source[own][filled // amounts.shape[1]] - block.start,
+                terms.take(rows, axis=0).take(filled),
                 lambda _, total: total,
-                (size, shape[1]),
+                (len(block), shape[1]),
                 bags.terms.device,
-                amounts,
+                amounts.take(filled),
             )
         )
     return Bags(

@@ -1,11 +1,13 @@
 """A small network over two mentions' vectors. It learns which meanings can be one event."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
+from ...devices import fast_dtype
 from ..table import MentionTable
 
 VECTORS = ("action", "action_middle", "lemma", "window")
@@ -40,10 +42,16 @@ class PairHead(nn.Module):
         self.register_buffer("centre", torch.zeros(features))
         self.register_buffer("spread", torch.ones(features))
 
-    def forward(self, one: Tensor, other: Tensor, values: Tensor) -> Tensor:
+    def forward(self, one: Tensor, other: Tensor, squashed: Tensor) -> Tensor:
         """Log odds, from two projected mentions and the pair's features."""
-        scaled = ((_squashed(values) - self.centre) / self.spread).nan_to_num()
-        joined = torch.cat([one * other, (one - other).abs(), scaled, values.isnan()], dim=1)
+        scaled = (squashed - self.centre).div_(self.spread).to(one.dtype)
+        parts = [
+            one * other,
+            (one - other).abs(),
+            scaled.nan_to_num(),
+            scaled.isnan().to(one.dtype),
+        ]
+        joined = torch.cat(parts, dim=1)
         hidden = nn.functional.dropout(self.hidden(joined).relu(), 0.2, self.training)
         return self.output(hidden)[:, 0]
 
@@ -62,7 +70,7 @@ class PairHead(nn.Module):
             mask = nn.functional.dropout(torch.ones_like(data.inputs[0]), 0.3)
             one, other = self.embed(data.inputs[data.pairs[batch].T] * mask)
             loss = nn.functional.binary_cross_entropy_with_logits(
-                self(one, other, data.values[batch]), data.labels[batch]
+                self(one, other, _squashed(data.values[batch])), data.labels[batch]
             )
             optimizer.zero_grad()
             loss.backward()
@@ -75,19 +83,22 @@ class BoundHeads:
     """Heads applied to one table, with each mention projected once. Their log odds are averaged."""
 
     def __init__(self, heads: Sequence[PairHead], table: MentionTable) -> None:
-        self.heads = [head.to(table.device) for head in heads]
+        self.dtype = fast_dtype(table.device)
+        self.heads = [deepcopy(head).to(table.device) for head in heads]
+        for head in self.heads:
+            nn.ModuleList([head.hidden, head.output]).to(self.dtype)
         blocks = torch.arange(len(table), device=table.device).split(4096)
         inputs = (mention_inputs(table, block) for block in blocks)
         self.points = torch.cat(
-            [torch.stack([h.embed(x) for h in heads], dim=1).half() for x in inputs]
+            [torch.stack([h.embed(x) for h in self.heads], dim=1).half() for x in inputs]
         )
 
     def __call__(self, pairs: Tensor, values: Tensor) -> Tensor:
         results = []
-        for chunk, rows in zip(pairs.split(4096), values.split(4096)):
-            one, other = self.points[chunk.T].float()
+        for chunk, rows in zip(pairs.split(2048), map(_squashed, values.split(2048))):
+            one, other = (self.points.index_select(0, side).to(self.dtype) for side in chunk.T)
             odds = [head(one[:, at], other[:, at], rows) for at, head in enumerate(self.heads)]
-            results.append(torch.stack(odds).mean(dim=0))
+            results.append(torch.stack(odds).float().mean(dim=0))
         return torch.cat(results)
 
 
