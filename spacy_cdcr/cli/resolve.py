@@ -11,7 +11,7 @@ from typer import Argument, Option
 from ..errors import InputError
 from ..formats.corrections import MentionKey, read_corrections
 from ..formats.output import OutputFolder
-from ..workers import RayWorkers, Workers, in_process
+from ..workers import RayWorkers, in_process
 from . import options, results
 from .job import Inputs, Job
 
@@ -49,7 +49,7 @@ def resolve(
         )
         resolver = options.load_resolver(model, lang, device, threshold, code, pipeline)
         resolver.annotator.add_detected = add_detected
-        workers: Workers = in_process
+        workers = None
         if ray:
             workers = stack.enter_context(
                 closing(RayWorkers(ray, gpu=resolver.device.type == "cuda"))
@@ -58,7 +58,7 @@ def resolve(
         from ..formats.docbins import write_docs
         from ..resolution.resolver import marked_docs
 
-        job = Job(resolver, folder.work, workers)
+        job = Job(resolver, folder.work, workers or in_process)
         job.read(found)
         with tqdm(desc="Linking", total=2, unit="step", disable=None) as bar:
             scored = resolver.score_articles(job.articles, fixes, workers)

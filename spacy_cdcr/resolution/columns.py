@@ -12,11 +12,14 @@ import torch
 from torch import Tensor
 
 from ..quantize import quantize
+from ..threads import in_threads
 from .pairs import numbered
 
 _PAD = 2**31 - 1
 # Rows whose floats stay in the processor's cache.
 _CPU_CHUNK = 1024
+
+RowBlock = tuple[range, slice]
 
 
 def ranks(groups: np.ndarray) -> np.ndarray:
@@ -43,7 +46,7 @@ def expand(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return rows, first[rows] + ranks(rows)
 
 
-def row_blocks(rows: np.ndarray, count: int, size: int) -> Iterator[tuple[range, slice]]:
+def row_blocks(rows: np.ndarray, count: int, size: int) -> Iterator[RowBlock]:
     """`count` rows in blocks of `size`, each with its part of the sorted `rows`."""
     starts = range(0, max(count, 1), size)
     bounds = np.searchsorted(rows, [*starts, count])
@@ -160,16 +163,18 @@ def sum_rows(
     values: Tensor, weights: np.ndarray, rows: np.ndarray, members: np.ndarray, count: int
 ) -> Tensor:
     """For each of `count` rows, the direction of its members' weighted sum. `rows` is sorted."""
-    sums = []
-    for block, own in row_blocks(rows, count, 4 * _CPU_CHUNK):
-        firsts = np.searchsorted(rows[own], np.arange(block.start, block.stop))
+
+    def total(block: RowBlock) -> Tensor:
+        numbers, own = block
+        firsts = np.searchsorted(rows[own], np.arange(numbers.start, numbers.stop))
         used, at, starts, shares = (
             torch.from_numpy(x).to(values.device)
             for x in (*numbered(members[own]), firsts, weights[own])
         )
         unit = torch.nn.functional.normalize(values[used].float(), dim=1)
-        total = torch.nn.functional.embedding_bag(
+        sums = torch.nn.functional.embedding_bag(
             at, unit, starts, mode="sum", per_sample_weights=shares.float()
         )
-        sums.append(quantize(total))
-    return torch.cat(sums)
+        return quantize(sums)
+
+    return torch.cat(in_threads(total, row_blocks(rows, count, 4 * _CPU_CHUNK), values.device))

@@ -5,6 +5,7 @@ this week's vote and last week's, the fire here and the fire there.
 """
 
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 import torch
@@ -12,7 +13,6 @@ from torch import Tensor
 
 from .columns import distinct_rows
 from .features.setting import SettingFeatures, inherited, km_between, place_points, story_place
-from .pairs import batches
 from .table import MentionTable
 
 # A day's difference may be a time zone's.
@@ -26,11 +26,12 @@ _SAME_WORDING = 0.9
 
 def conflicts(table: MentionTable, pairs: np.ndarray) -> dict[str, np.ndarray]:
     """For each kind of conflict, which pairs have it."""
-    parts = [_conflicts(table, *table.tensor(pairs[b]).long().T) for b in batches(len(pairs))]
+    parts = table.map_pairs(partial(_conflicts, table), pairs, local=True)
     return {name: torch.cat([part[name] for part in parts]).cpu().numpy() for name in parts[0]}
 
 
-def _conflicts(table: MentionTable, left: Tensor, right: Tensor) -> dict[str, Tensor]:
+def _conflicts(table: MentionTable, pairs: np.ndarray) -> dict[str, Tensor]:
+    left, right = table.tensor(pairs).long().T.contiguous()
     gaps = SettingFeatures()(table, left, right)
     stories = (gaps["story_place_gap"] > _KM) & (
         torch.maximum(gaps["story_date_gap"], gaps["publication_gap"] / 7) > _DAYS

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-PAIRS_AT_ONCE = 2**17
+PAIRS_AT_ONCE = 2**16
 
 
 def pair_keys(left: np.ndarray, right: np.ndarray) -> np.ndarray:

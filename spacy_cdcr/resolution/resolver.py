@@ -23,7 +23,7 @@ from ..formats.corrections import Correction, MentionKey, read_corrections
 from ..formats.docbins import read_docbins
 from ..offsets import Offsets
 from ..pipeline.component import EventAnnotator, load_annotator
-from ..workers import Workers, in_process
+from ..workers import Workers
 from .articles import Article, read_article
 from .collection import group_copies, name_articles
 from .constraints import obey
@@ -124,7 +124,7 @@ class Resolver:
         self,
         articles: Sequence[Article],
         corrections: Sequence[Correction] = (),
-        workers: Workers = in_process,
+        workers: Workers | None = None,
     ) -> ScoredCollection:
         name_articles(articles)
         corrected = {key[0] for fix in corrections for key in (fix.one, fix.other)}

@@ -1,6 +1,6 @@
 """The mention table: a collection as arrays, with a row for each mention."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,7 +10,8 @@ from torch import Tensor
 
 from ..annotations.layout import ARGUMENT_KINDS
 from ..devices import release_memory
-from ..workers import Workers, in_process
+from ..threads import in_threads
+from ..workers import Workers
 from .columns import Bags, Vectors, expand, ranks, sum_rows
 from .pairs import batches
 from .terms import TermWeights, term_id
@@ -33,7 +34,8 @@ class MentionTable:
         self, articles: Sequence["Article"], weights: TermWeights, device: torch.device
     ) -> None:
         self.articles, self.weights, self.device = articles, weights, device
-        self.workers: Workers = in_process
+        # A cluster for the features of pairs, in place of this machine's cores.
+        self.workers: Workers | None = None
         self._columns: dict[Any, Any] = {}
         self.word_bounds = np.cumsum([0, *(len(article.terms) for article in articles)])
         self.terms = self._joined(lambda article: article.terms)
@@ -48,12 +50,15 @@ class MentionTable:
     def __len__(self) -> int:
         return len(self.doc)
 
-    def map_pairs(self, function: Callable[[np.ndarray], T], pairs: np.ndarray) -> Iterator[T]:
-        """A result for each batch. The first runs here, which builds the columns for the rest."""
+    def map_pairs(
+        self, function: Callable[[np.ndarray], T], pairs: np.ndarray, *, local: bool = False
+    ) -> list[T]:
+        """A result for each batch. The first runs alone, which builds the columns for the rest."""
         first, *rest = (pairs[batch] for batch in batches(len(pairs)))
-        yield function(first)
-        if rest:
-            yield from self.workers(function, rest)
+        done = function(first)
+        if self.workers and rest and not local:
+            return [done, *self.workers(function, rest)]
+        return [done, *in_threads(function, rest, self.device)]
 
     def column(self, name: Any, build: Callable[[], T]) -> T:
         """Keeps what a feature derives from the table, so that it is built once."""

@@ -40,8 +40,8 @@ class RememberedFeatures:
                 missing = missing[at < 0]
         if len(missing):
             missing = missing[np.argsort(keys[missing])]
-            parts.append((keys[missing], self.features(table, pairs[missing])))
-            values[missing] = parts[-1][1]
+            values[missing] = rows = self.features(table, pairs[missing])
+            parts.append((keys[missing], rows))
         return values
 
 

@@ -77,12 +77,17 @@ class WordnetFeatures:
         self.lexicon = lexicon
 
     def __call__(self, table: MentionTable, left: Tensor, right: Tensor) -> dict[str, Tensor]:
-        if not self.lexicon:
+        if not (lexicon := self.lexicon):
             return {}
+        # All at once, since only the thread that opened wn's database may read it.
+        senses = table.column(
+            ("senses", lexicon),
+            lambda: {x: _senses(lexicon, x) for x in numbered_strings(table, "lemma")[0]},
+        )
         ones, others, inverse = distinct_strings(table, "lemma", left, right)
         rows = []
         for one, other in zip(ones, others):
-            (a, above_a), (b, above_b) = _senses(self.lexicon, one), _senses(self.lexicon, other)
+            (a, above_a), (b, above_b) = senses[one], senses[other]
             rows.append(
                 (bool(a & b), bool(a & above_b or b & above_a)) if a and b else (np.nan,) * 2
             )

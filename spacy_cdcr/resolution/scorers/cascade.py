@@ -2,7 +2,7 @@
 set of trees decides with both of those and the graph that they form."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.torch
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ...devices import release_memory
+from ...threads import in_threads
 from ..pairs import batches
 from ..protocols import Example, Features, ScoredPairs
 from ..table import MentionTable
@@ -18,28 +19,37 @@ from .pair_head import BoundHeads, HeadData, PairHead, mention_inputs
 from .trees import Trees
 
 
+class _Opinions(NamedTuple):
+    """Hopeful pairs, their features, the head's log odds, and the mean of its probability and the
+    first trees'."""
+
+    pairs: np.ndarray
+    values: Tensor
+    odds: Tensor
+    chances: np.ndarray
+
+
 class _Passes:
     """One table on its way through the cascade."""
 
     def __init__(self, table: MentionTable, heads: Sequence[PairHead], read: Tensor) -> None:
         self.table, self.heads, self.read = table, BoundHeads(heads, table), read
 
-    def opinions(
-        self, pairs: np.ndarray, values: Tensor, first: np.ndarray
-    ) -> tuple[Tensor, np.ndarray]:
-        """The head's log odds, and the mean of its probability and the first trees'."""
+    def opinions(self, pairs: np.ndarray, values: Tensor, first: np.ndarray) -> _Opinions:
         odds = self.heads(self.table.tensor(pairs).long(), values[:, self.read].float())
-        return odds, (odds.sigmoid().cpu().numpy() + first) / 2
+        return _Opinions(pairs, values, odds, (odds.sigmoid().cpu().numpy() + first) / 2)
 
-    def link(self, pairs: np.ndarray, chances: np.ndarray) -> None:
+    def link(self, views: Sequence[_Opinions]) -> None:
+        pairs, chances = map(np.concatenate, zip(*((x.pairs, x.chances) for x in views)))
         self.graph = Graph(self.table, pairs, chances)
 
-    def added(self, pairs: np.ndarray, odds: Tensor, chances: np.ndarray) -> dict[str, Tensor]:
-        return {"pair_head": odds, **self.graph(pairs, chances)}
+    def added(self, view: _Opinions) -> dict[str, Tensor]:
+        return {"pair_head": view.odds, **self.graph(view.pairs, view.chances)}
 
-
-def _joined(values: Tensor, added: Mapping[str, Tensor]) -> Tensor:
-    return torch.cat([values.float(), torch.stack(list(added.values()), dim=1)], dim=1)
+    def values(self, view: _Opinions) -> Tensor:
+        """What the second trees read."""
+        added = torch.stack(list(self.added(view).values()), dim=1)
+        return torch.cat([view.values.float(), added], dim=1)
 
 
 class CascadeScorer:
@@ -56,30 +66,32 @@ class CascadeScorer:
         passes = _Passes(table, self.heads, _head_columns(self.first.booster.feature_names or []))
         trees, cutoff = self.first, self.cutoff
 
-        def first_pass(pairs: np.ndarray) -> tuple[np.ndarray, Tensor]:
+        def first_pass(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, Tensor]:
+            """Each pair's probability, and the hopeful pairs with their features."""
             chances = trees(values := features(table, pairs))
-            return chances, values[table.tensor(chances >= cutoff)].half()
+            hopeful = chances >= cutoff
+            return chances, pairs[hopeful], values[table.tensor(hopeful)].half()
+
+        def read(first: tuple[np.ndarray, np.ndarray, Tensor]) -> _Opinions:
+            chances, hopeful, values = first
+            return passes.opinions(hopeful, values, chances[chances >= cutoff])
 
         def score(pairs: np.ndarray, linking: bool = False) -> np.ndarray:
-            chances, hopeful = zip(*table.map_pairs(first_pass, pairs))
-            first = np.concatenate(chances)
-            kept = np.split(
-                np.flatnonzero(first >= cutoff), np.cumsum([len(v) for v in hopeful])[:-1]
-            )
-            views = [passes.opinions(pairs[at], v, first[at]) for at, v in zip(kept, hopeful)]
+            firsts = table.map_pairs(first_pass, pairs)
+            chances = np.concatenate([first[0] for first in firsts])
+            views = in_threads(read, firsts, table.device)
+            del firsts
             if linking:
                 release_memory(pairs.nbytes)
-                passes.link(pairs[first >= cutoff], np.concatenate([mixed for _, mixed in views]))
-            for at, values, view in zip(kept, hopeful, views):
-                first[at] = self.second(_joined(values, passes.added(pairs[at], *view)))
-            return first
+                passes.link(views)
+            final = in_threads(lambda x: self.second(passes.values(x)), views, table.device)
+            chances[chances >= cutoff] = np.concatenate(final)
+            return chances
 
         def contributions(pair: np.ndarray) -> dict[str, tuple[float, float]]:
-            first, values = first_pass(pair)
-            if not len(values):
-                return trees.contributions(features(table, pair))
-            added = passes.added(pair, *passes.opinions(pair, values, first))
-            return self.second.contributions(_joined(values, added))
+            if len((view := read(first_pass(pair))).pairs):
+                return self.second.contributions(passes.values(view))
+            return trees.contributions(features(table, pair))
 
         return ScoredPairs(table, pairs, score(pairs, linking=True), score, contributions)
 
@@ -117,11 +129,10 @@ class CascadeScorer:
         for example, own, first, hopeful in zip(examples, values, firsts, kept):
             passes = _Passes(example.table, [self.heads[folds.index(example.fold)]], read)
             pairs, own = example.pairs[hopeful], own[example.table.tensor(hopeful)].half()
-            odds, mixed = passes.opinions(pairs, own, first[hopeful])
-            passes.link(pairs, mixed)
-            added = passes.added(pairs, odds, mixed)
-            rows.append((example, _joined(own, added), hopeful))
-        self.second = Trees.fit(*_labelled(rows), [*names, *added], self.second_settings, seed)
+            passes.link([view := passes.opinions(pairs, own, first[hopeful])])
+            rows.append((example, passes.values(view), hopeful))
+        names = [*names, *passes.added(view)]
+        self.second = Trees.fit(*_labelled(rows), names, self.second_settings, seed)
 
     def importance(self, names: Sequence[str]) -> dict[str, float]:
         """Of the first trees. The second lean on what the first pass made of the same features."""

@@ -46,7 +46,7 @@ class PairClassifier:
     def __call__(self, table: MentionTable, pairs: np.ndarray, features: Features) -> ScoredPairs:
         def score(pairs: np.ndarray) -> np.ndarray:
             found = table.map_pairs(lambda part: self.model(features(table, part)), pairs)
-            return np.concatenate(list(found))
+            return np.concatenate(found)
 
         def contributions(pair: np.ndarray) -> dict[str, tuple[float, float]]:
             model = self.model

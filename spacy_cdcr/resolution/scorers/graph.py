@@ -4,12 +4,15 @@ A mention's neighbourhood is described by what its neighbours are like, not by w
 event with thousands of mentions, two of them seldom have a neighbour in common.
 """
 
+from functools import partial
+
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from ..columns import Bags, Vectors, heaviest, row_blocks, sum_rows
+from ...threads import in_threads
+from ..columns import Bags, RowBlock, Vectors, heaviest, row_blocks, sum_rows
 from ..features import both_ways
 from ..pairs import look_up, numbered, pair_keys
 from ..table import MentionTable
@@ -33,9 +36,10 @@ class Graph:
         self.table, count = table, len(table)
         links = csr_array((chances, tuple(pairs.T)), shape=(count, count))
         links = links + links.T
-        parts = (_neighbours(links, start, table.doc) for start in range(0, count, _BLOCK))
+        starts = range(0, count, _BLOCK)
+        parts = in_threads(partial(_neighbours, links, table.doc), starts, table.device)
         keys, in_doc, best, degree, *edges = map(np.concatenate, zip(*parts))
-        del links
+        del links, parts
         self.best_in_doc = keys, in_doc
         self.best, self.degree = table.tensor(best), table.tensor(degree)
         self.doc_links = _best_between_documents(table.doc[keys >> 32], keys & 0xFFFFFFFF, in_doc)
@@ -74,7 +78,7 @@ class Graph:
         }
 
 
-def _neighbours(links: csr_array, start: int, doc: np.ndarray) -> tuple[np.ndarray, ...]:
+def _neighbours(links: csr_array, doc: np.ndarray, start: int) -> tuple[np.ndarray, ...]:
     """For a block of mentions: their best link to each document, with its key; each one's best
     link and the sum of its strongest; and the edges to itself and its sure neighbours."""
     block = links[start : start + _BLOCK].tocoo()
@@ -123,21 +127,23 @@ def _mean_vectors(
 def _mean_bags(
     bags: Bags, source: np.ndarray, target: np.ndarray, weights: np.ndarray, shape: tuple[int, int]
 ) -> Bags:
-    terms, values, parts = bags.terms.cpu().numpy(), bags.weights.cpu().numpy(), []
-    for block, own in row_blocks(source, shape[0], _BLOCK):
-        rows = _rows(bags.owner, target[own])
-        amounts = values.take(rows, axis=0) * weights[own, None]
+    terms, values, device = bags.terms.cpu().numpy(), bags.weights.cpu().numpy(), bags.terms.device
+    members = _rows(bags.owner, target)
+
+    def mean(block: RowBlock) -> Bags:
+        rows, own = block
+        amounts = values.take(members[own], axis=0) * weights[own, None]
         filled = np.flatnonzero(amounts > 0)
-        parts.append(
-            Bags.collect(
-                source[own][filled // amounts.shape[1]] - block.start,
-                terms.take(rows, axis=0).take(filled),
-                lambda _, total: total,
-                (len(block), shape[1]),
-                bags.terms.device,
-                amounts.take(filled),
-            )
+        return Bags.collect(
+            source[own][filled // amounts.shape[1]] - rows.start,
+            terms.take(members[own], axis=0).take(filled),
+            lambda _, total: total,
+            (len(rows), shape[1]),
+            device,
+            amounts.take(filled),
         )
+
+    parts = in_threads(mean, row_blocks(source, shape[0], _BLOCK), device)
     return Bags(
         torch.cat([part.terms for part in parts]), torch.cat([part.weights for part in parts])
     )
