@@ -17,10 +17,8 @@ _SAMPLE = 6
 # An event this large may fill its mentions' lists of neighbours, and so hide its other parts.
 _CROWDED = 12
 _NEIGHBOUR_EVENTS = 8
-# Below this probability a pair is not checked for conflicts.
+# Below this probability a pair is not checked for conflicts, and the first merges leave it out.
 _DOUBTFUL = 0.05
-# The first merges count a weaker link as missing.
-_FAINT = 0.01
 # The power to which the probabilities in a series are raised.
 _DOUBT = 3
 
@@ -85,7 +83,7 @@ def _link(
     links: Links, groups: np.ndarray, unsettled: np.ndarray, search: _Search, threshold: float
 ) -> np.ndarray:
     """Two events of settled mentions were compared as they are, and are not compared again."""
-    clear = min(_FAINT, threshold)
+    clear = min(_DOUBTFUL, threshold)
     labels = merge_groups(groups, *links.between(groups, unsettled, clear), threshold)
     unsettled = np.bincount(labels, unsettled)[labels] > 0
     while unsettled.any():

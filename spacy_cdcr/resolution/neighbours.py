@@ -11,7 +11,7 @@ from torch import Tensor
 # Exact search keeps 3 kB of each point on the device.
 EXACT_UP_TO = {"cpu": 12_000, "cuda": 400_000}
 _QUERIES = 256
-_BLOCK = 8192
+_BLOCK = 1024
 _CODES = 192
 _CELL_SIZE = 256
 _CELLS_SEARCHED = 10

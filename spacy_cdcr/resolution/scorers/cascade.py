@@ -86,6 +86,8 @@ class CascadeScorer:
                 passes.link(views)
             final = in_threads(lambda x: self.second(passes.values(x)), views, table.device)
             chances[chances >= cutoff] = np.concatenate(final)
+            del views
+            release_memory(pairs.nbytes)
             return chances
 
         def contributions(pair: np.ndarray) -> dict[str, tuple[float, float]]:

@@ -42,16 +42,10 @@ class PairHead(nn.Module):
         self.register_buffer("centre", torch.zeros(features))
         self.register_buffer("spread", torch.ones(features))
 
-    def forward(self, one: Tensor, other: Tensor, squashed: Tensor) -> Tensor:
-        """Log odds, from two projected mentions and the pair's features."""
-        scaled = (squashed - self.centre).div_(self.spread).to(one.dtype)
-        parts = [
-            one * other,
-            (one - other).abs(),
-            scaled.nan_to_num(),
-            scaled.isnan().to(one.dtype),
-        ]
-        joined = torch.cat(parts, dim=1)
+    def forward(self, one: Tensor, other: Tensor, squashed: Tensor, unknown: Tensor) -> Tensor:
+        """Log odds, from two projected mentions and what `_read` makes of the pair's features."""
+        scaled = (squashed - self.centre).div_(self.spread).nan_to_num_().to(one.dtype)
+        joined = torch.cat([one * other, (one - other).abs(), scaled, unknown], dim=1)
         hidden = nn.functional.dropout(self.hidden(joined).relu(), 0.2, self.training)
         return self.output(hidden)[:, 0]
 
@@ -70,7 +64,7 @@ class PairHead(nn.Module):
             mask = nn.functional.dropout(torch.ones_like(data.inputs[0]), 0.3)
             one, other = self.embed(data.inputs[data.pairs[batch].T] * mask)
             loss = nn.functional.binary_cross_entropy_with_logits(
-                self(one, other, _squashed(data.values[batch])), data.labels[batch]
+                self(one, other, *_read(data.values[batch], one.dtype)), data.labels[batch]
             )
             optimizer.zero_grad()
             loss.backward()
@@ -89,17 +83,23 @@ class BoundHeads:
             nn.ModuleList([head.hidden, head.output]).to(self.dtype)
         blocks = torch.arange(len(table), device=table.device).split(4096)
         inputs = (mention_inputs(table, block) for block in blocks)
+        kept = torch.half if self.dtype == torch.float else self.dtype
         self.points = torch.cat(
-            [torch.stack([h.embed(x) for h in self.heads], dim=1).half() for x in inputs]
+            [torch.stack([h.embed(x) for h in self.heads], dim=1).to(kept) for x in inputs]
         )
 
     def __call__(self, pairs: Tensor, values: Tensor) -> Tensor:
         results = []
-        for chunk, rows in zip(pairs.split(2048), map(_squashed, values.split(2048))):
+        for chunk, rows in zip(pairs.split(2048), values.split(2048)):
+            read = _read(rows, self.dtype)
             one, other = (self.points.index_select(0, side).to(self.dtype) for side in chunk.T)
-            odds = [head(one[:, at], other[:, at], rows) for at, head in enumerate(self.heads)]
+            odds = [head(one[:, at], other[:, at], *read) for at, head in enumerate(self.heads)]
             results.append(torch.stack(odds).float().mean(dim=0))
         return torch.cat(results)
+
+
+def _read(values: Tensor, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+    return _squashed(values), values.isnan().to(dtype)
 
 
 def _squashed(values: Tensor) -> Tensor:
