@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import spacy
 from hypothesis import settings
+from spacy.tokens import DocBin
 
 from spacy_cdcr import Resolver
 from spacy_cdcr.cli import main
@@ -68,6 +69,15 @@ def make_docs(nlp, articles):
         return docs
 
     return make
+
+
+@pytest.fixture(scope="session")
+def docbins(make_docs, tmp_path_factory):
+    """The example articles in four files, not yet annotated."""
+    folder, docs = tmp_path_factory.mktemp("docbins"), make_docs()
+    for number in range(4):
+        DocBin(docs=docs[3 * number : 3 * number + 3]).to_disk(folder / f"{number}.spacy")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -86,6 +86,10 @@ def read_spans(doc: Doc, kind: str) -> list[Offsets]:
     return sorted({exact for span in outer for exact in inner.get(span, [span])})
 
 
+def read_all_spans(doc: Doc) -> dict[str, list[Offsets]]:
+    return {kind: read_spans(doc, kind) for kind in (*KINDS, "sentence")}
+
+
 def _characters(group: SpanGroup) -> set[Offsets]:
     try:
         return {(span.start_char, span.end_char) for span in group}
@@ -148,11 +152,18 @@ class Encoding:
     vectors: Mapping[str, np.ndarray]
 
 
-def read_encoding(doc: Doc, model: str) -> Encoding | None:
-    """None unless this model encoded exactly these tokens, spans and links."""
+def stored_fingerprint(doc: Doc) -> str | None:
+    """Of the model, tokens, spans and links, as they were when the Doc was encoded."""
+    return _attrs(doc, group_name("sentence")).get("fingerprint")
+
+
+def is_encoded(doc: Doc, model: str) -> bool:
+    """Whether this model encoded exactly these tokens, spans and links."""
+    return (stored := stored_fingerprint(doc)) is not None and stored == _fingerprint(doc, model)
+
+
+def read_encoding(doc: Doc) -> Encoding:
     attrs = _attrs(doc, group_name("sentence"))
-    if "fingerprint" not in attrs or attrs["fingerprint"] != _fingerprint(doc, model):
-        return None
     vectors = {
         name: np.frombuffer(data, np.int8).reshape(-1, attrs["width"])
         for name, data in attrs["vectors"].items()

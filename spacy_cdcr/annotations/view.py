@@ -1,7 +1,7 @@
 """`doc._.cdcr`: a view of what the span groups hold. Reading it never writes."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -97,36 +97,35 @@ class DocView:
     def __init__(self, doc: Doc) -> None:
         self.doc = doc
 
-    def grounding(self) -> "Grounding":
-        from ..grounding.document import Grounding
-
-        spans = {k: layout.read_spans(self.doc, k) for k in ("time", "location", "sentence")}
-        return Grounding(layout.text_of(self.doc), self.published, spans, layout.language(self.doc))
-
     @property
     def mentions(self) -> list[Mention]:
-        return self.mentions_with(cache(self.grounding))
+        layout.read_meta(self.doc)
+        spans = layout.read_all_spans(self.doc)
+        return read_mentions(self.doc, spans, cache(lambda: ground(self.doc, spans)))
 
-    def mentions_with(self, grounding: Callable[[], "Grounding"]) -> list[Mention]:
-        """A link to a span that has since been removed is left out."""
-        doc = self.doc
-        layout.read_meta(doc)
-        present = {kind: set(layout.read_spans(doc, kind)) for kind in layout.ARGUMENT_KINDS}
-        linked = defaultdict(list)
-        for action, argument in layout.read_links(doc):
-            linked[action].append(argument)
-        sentences, events = layout.read_spans(doc, "sentence"), layout.read_events(doc)
-        return [
-            Mention(
-                doc,
-                action,
-                enclosing(action, sentences),
-                grounding,
-                {
-                    kind: [x for x in linked[action] if x in spans]
-                    for kind, spans in present.items()
-                },
-                *events.get(action, (None, None)),
-            )
-            for action in layout.read_spans(doc, "action")
-        ]
+
+def ground(doc: Doc, spans: Mapping[str, Sequence[Offsets]]) -> "Grounding":
+    from ..grounding.document import Grounding
+
+    return Grounding(layout.text_of(doc), DocView(doc).published, spans, layout.language(doc))
+
+
+def read_mentions(
+    doc: Doc, spans: Mapping[str, Sequence[Offsets]], grounding: Callable[[], "Grounding"]
+) -> list[Mention]:
+    """A link to a span that has since been removed is left out."""
+    present = {kind: set(spans[kind]) for kind in layout.ARGUMENT_KINDS}
+    linked, events = defaultdict(list), layout.read_events(doc)
+    for action, argument in layout.read_links(doc):
+        linked[action].append(argument)
+    return [
+        Mention(
+            doc,
+            action,
+            enclosing(action, spans["sentence"]),
+            grounding,
+            {kind: [x for x in linked[action] if x in own] for kind, own in present.items()},
+            *events.get(action, (None, None)),
+        )
+        for action in spans["action"]
+    ]

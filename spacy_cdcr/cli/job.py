@@ -52,38 +52,33 @@ class Job:
         self.shards: list[Path] = []
 
     def read(self, inputs: Inputs) -> None:
-        from ..formats.docbins import to_docbin
-        from ..pipeline.shards import annotated_shards
+        from ..pipeline.shards import annotated_docbins, annotated_shards
 
-        resolver = self.resolver
-        for path in _bar(inputs.docbins, "Reading", "file"):
-            docs, articles = [*zip(*resolver.read(path))] or ((), ())
-            self.articles += articles
-            self.shards.append(self.work / f"given-{len(self.shards)}.spacy")
-            self.shards[-1].write_bytes(to_docbin(docs, user_data=True))
-        with tqdm(
-            desc="Reading",
-            total=len(inputs.records),
-            unit="doc",
-            disable=None if inputs.records else True,
-        ) as bar:
-            for path in annotated_shards(
-                inputs.records, resolver.annotator, resolver.nlp, self.work, self.workers
-            ):
-                articles = tuple(article for _, article in resolver.read(path))
-                self.articles += articles
-                self.shards.append(path)
-                bar.update(len(articles))
+        records = inputs.records
+        setting = self.resolver.annotator, self.resolver.nlp, self.work, self.workers
+        given = annotated_docbins(inputs.docbins, *setting)
+        for path in _bar(given, len(inputs.docbins), "Reading", "file"):
+            self._take(path)
+        quiet = None if records else True
+        with tqdm(desc="Reading", total=len(records), unit="doc", disable=quiet) as bar:
+            for path in annotated_shards(records, *setting):
+                bar.update(self._take(path))
+
+    def _take(self, shard: Path) -> int:
+        articles = [article for _, article in self.resolver.read(shard)]
+        self.articles += articles
+        self.shards.append(shard)
+        return len(articles)
 
     def docs(self) -> Iterator[tuple["Doc", "Article"]]:
         from ..formats.docbins import read_docbins
 
-        shards = _bar(self.shards, "Writing", "shard")
+        shards = _bar(self.shards, len(self.shards), "Writing", "shard")
         return zip(
             (doc for shard in shards for doc in read_docbins(shard, self.resolver.nlp.vocab)),
             self.articles,
         )
 
 
-def _bar(paths: Sequence[Path], title: str, unit: str) -> Iterable[Path]:
-    return tqdm(paths, title, unit=unit, disable=None if len(paths) > 1 else True)
+def _bar(paths: Iterable[Path], count: int, title: str, unit: str) -> Iterable[Path]:
+    return tqdm(paths, title, count, unit=unit, disable=None if count > 1 else True)

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from spacy.language import Language
@@ -14,9 +15,11 @@ from ..annotations import layout
 from ..batching import batches_of
 from ..errors import InputError
 from .inputs import DOCBIN, find_files, kind_of
+from .packing import quick_packing
 from .records import Record
 
 _WORDS_IN_A_FILE = 1_000_000
+_DOCS_AT_ONCE = 32
 _FROM_CONTENT = re.compile(r"[0-9a-f]{12}(-\w+)?")
 
 
@@ -26,15 +29,29 @@ def read_docbins(path: Path, vocab: Vocab) -> Iterator[Doc]:
     if not files:
         raise InputError(f"{path}: found no {DOCBIN} file.")
     for file in files:
-        with _reading(file):
-            yield from DocBin().from_disk(file).get_docs(vocab)
+        yield from from_docbin(file.read_bytes(), vocab, file)
+
+
+def from_docbin(data: bytes, vocab: Vocab, origin: Path) -> Iterator[Doc]:
+    with _reading(origin):
+        yield from unpack_docs(DocBin().from_bytes(data), vocab)
+
+
+def unpack_docs(docbin: DocBin, vocab: Vocab) -> Iterator[Doc]:
+    docs = docbin.get_docs(vocab)
+    while True:
+        with quick_packing():
+            some = list(islice(docs, _DOCS_AT_ONCE))
+        if not some:
+            return
+        yield from some
 
 
 def check_ids(files: Iterable[Path], seen: dict[str | None, str]) -> None:
     """Refuses a repeated id without building any Doc. `seen` says where each id stands."""
     holder = Doc(Vocab())
     for file in files:
-        with _reading(file):
+        with _reading(file), quick_packing():
             for number, groups in enumerate(DocBin().from_disk(file).span_groups, 1):
                 holder.spans.from_bytes(groups)
                 name, where = layout.read_meta(holder).get("id"), f"{file}, document {number}"
@@ -57,7 +74,8 @@ def _reading(file: Path) -> Iterator[None]:
 
 def to_docbin(docs: Iterable[Doc], *, user_data: bool = False) -> bytes:
     """A live Doc's user data may hold anything. That of one read from a DocBin can be kept."""
-    return DocBin(docs=docs, store_user_data=user_data).to_bytes()
+    with quick_packing():
+        return DocBin(docs=docs, store_user_data=user_data).to_bytes()
 
 
 def write_docs(path: Path, docs: Iterable[Doc]) -> None:

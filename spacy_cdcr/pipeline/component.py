@@ -80,11 +80,11 @@ class EventAnnotator:
                 f"The bundled model '{language_data(doc.lang_)['model']}' does."
             )
         layout.read_meta(doc)
-        encoding = layout.read_encoding(doc, self.bundle.annotator_id)
-        if encoding is None or not self.add_detected:
-            return encoding is not None
-        actions = layout.read_spans(doc, "action")
-        return all(overlaps(span, actions) for span in set(encoding.detected) - set(actions))
+        encoded = layout.is_encoded(doc, self.bundle.annotator_id)
+        if not encoded or not self.add_detected:
+            return encoded
+        actions, detected = layout.read_spans(doc, "action"), layout.read_encoding(doc).detected
+        return all(overlaps(span, actions) for span in set(detected) - set(actions))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """With the encoder, so that the saved pipeline loads offline."""

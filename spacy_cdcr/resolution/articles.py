@@ -11,7 +11,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..annotations import layout
-from ..errors import InputError
+from ..annotations.view import ground, read_mentions
 from ..grounding.gazetteer import Place
 from ..grounding.intervals import Interval
 from ..lang import action_lemma
@@ -97,18 +97,18 @@ class Article:
         )
 
 
-def read_article(doc: Doc, model: str) -> Article:
-    if (encoding := layout.read_encoding(doc, model)) is None:
-        raise InputError("A Doc changed while it was being resolved.")
-    view, lang, grounding = doc._.cdcr, doc.lang_, doc._.cdcr.grounding()
-    text, mentions = grounding.text, view.mentions_with(lambda: grounding)
+def read_article(doc: Doc) -> Article:
+    """From a Doc that the annotator has just passed."""
+    view, lang, encoding = doc._.cdcr, doc.lang_, layout.read_encoding(doc)
+    offsets = layout.read_all_spans(doc)
+    grounding = ground(doc, offsets)
+    text, mentions = grounding.text, read_mentions(doc, offsets, lambda: grounding)
     tokens = doc.to_array(["IDX", "LENGTH", "IS_SPACE", "LIKE_NUM"]).reshape(-1, 4).astype(int)
     starts, sizes, _, is_number = tokens[tokens[:, 2] == 0].T
     words = [text[start:end] for start, end in zip(starts.tolist(), (starts + sizes).tolist())]
     terms = np.array(
         [word_term(w, lang, n) for w, n in zip(words, (is_number > 0).tolist())], np.int32
     )
-    offsets = {kind: layout.read_spans(doc, kind) for kind in (*layout.KINDS, "sentence")}
     offsets["detected"] = list(encoding.detected)
     spans = {kind: _pairs(rows) for kind, rows in offsets.items()}
     links = {}

@@ -3,8 +3,7 @@
 import weakref
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
-from itertools import tee
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +19,10 @@ from ..events.cards import Event
 from ..events.mentions import EventMention
 from ..events.ranking import Events, label_mentions
 from ..formats.corrections import Correction, MentionKey, read_corrections
-from ..formats.docbins import read_docbins
+from ..formats.docbins import read_docbins, unpack_docs
 from ..offsets import Offsets
 from ..pipeline.component import EventAnnotator, load_annotator
+from ..pipeline.stored import annotate_stored
 from ..workers import Workers
 from .articles import Article, read_article
 from .collection import group_copies, name_articles
@@ -34,7 +34,6 @@ from .system import System
 
 Docs = DocBin | Doc | str | Path | Iterable[Doc | DocBin | str | Path]
 Corrections = str | Path | Iterable[Sequence[Any]]
-_blank = cache(spacy.blank)
 
 
 class Resolver:
@@ -97,24 +96,15 @@ class Resolver:
 
     def read(self, docs: Docs) -> Iterator[tuple[Doc, Article]]:
         """Annotates the Docs that lack this model's vectors."""
-        given, ours = tee(self._docs(docs))
-        usable = map(self._in_its_language, ours)
-        for annotated, doc in zip(self.annotator.pipe(usable), given):
-            if annotated is not doc:
-                layout.copy_groups(annotated, doc)
-            yield doc, read_article(annotated, self.annotator.bundle.annotator_id)
-
-    def _in_its_language(self, doc: Doc) -> Doc:
-        """A DocBin keeps no language: a Doc takes that of the Vocab it is read into."""
-        lang = layout.read_meta(doc).get("lang") or doc.lang_ or self.annotator.lang
-        return doc if lang == doc.lang_ else Doc(_blank(lang).vocab).from_bytes(doc.to_bytes())
+        for doc, annotated in annotate_stored(self.annotator, self._docs(docs)):
+            yield doc, read_article(annotated)
 
     def _docs(self, docs: Docs) -> Iterator[Doc]:
         for item in [docs] if isinstance(docs, DocBin | Doc | str | Path) else docs:
             if isinstance(item, Doc):
                 yield item
             elif isinstance(item, DocBin):
-                yield from item.get_docs(self.nlp.vocab)
+                yield from unpack_docs(item, self.nlp.vocab)
             elif isinstance(item, str | Path):
                 yield from read_docbins(Path(item), self.nlp.vocab)
             else:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from types import TracebackType
 
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc
 
 from ..annotations import layout
 from ..bundle import bundled_models
@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..events.cards import Event
 from ..events.mentions import EventMention
 from ..events.ranking import Events, event_id, unused
-from ..formats.docbins import to_docbin
+from ..formats.docbins import from_docbin, to_docbin
 from ..lang import languages
 from ..pipeline.component import default_model
 from ..resolution.articles import Article
@@ -216,11 +216,8 @@ class Store:
     def _read(self, names: Iterable[str]) -> Iterator[tuple[Doc, Article]]:
         def docs() -> Iterator[Doc]:
             for name in names:
-                [doc] = (
-                    DocBin()
-                    .from_bytes(self.database.docbin(name))
-                    .get_docs(self.resolver.nlp.vocab)
-                )
+                data = self.database.docbin(name)
+                [doc] = from_docbin(data, self.resolver.nlp.vocab, self.database.path)
                 layout.write_meta(doc, id=name)
                 yield doc
 

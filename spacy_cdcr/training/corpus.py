@@ -49,14 +49,14 @@ def annotate_corpus(
 ) -> Corpus:
     if not any(record.gold.events for record in records):
         raise InputError("Found no gold events. Give each record's mentions an 'event'.")
-    nlp, model = host or spacy.blank(annotator.lang), annotator.bundle.annotator_id
+    nlp = host or spacy.blank(annotator.lang)
     articles = []
     with TemporaryDirectory() as temporary:
         for shard in annotated_shards(records, annotator, nlp, cache or Path(temporary)):
             for doc in read_docbins(shard, nlp.vocab):
-                dated = read_article(doc, model)
+                dated = read_article(doc)
                 doc._.cdcr.published = None
-                articles.append((dated, read_article(doc, model) if dated.published else dated))
+                articles.append((dated, read_article(doc) if dated.published else dated))
     corpus = [Labelled(*pair, record.gold) for pair, record in zip(articles, records)]
     return sorted(corpus, key=lambda item: item.article.identity)
 

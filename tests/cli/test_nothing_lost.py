@@ -47,19 +47,24 @@ def test_a_failed_run_leaves_no_output_and_keeps_the_old(
     assert contents(tmp_path / "old") == before and not (tmp_path / "new").exists()
 
 
-def test_an_interrupted_run_resumes_from_its_shards(cdcr, examples, tmp_path, monkeypatch):
-    annotate, seen = shards._annotate, []
+@pytest.mark.parametrize(
+    ("source", "step"), [("examples", "_annotate"), ("docbins", "_annotate_docbin")]
+)
+def test_an_interrupted_run_resumes_from_its_shards(
+    cdcr, request, tmp_path, monkeypatch, source, step
+):
+    articles, annotate, seen = request.getfixturevalue(source), getattr(shards, step), []
 
-    def stop_once(annotator, nlp, records):
-        seen.append(records[0].id)
+    def stop_once(annotator, nlp, shard):
+        seen.append(repr(shard))
         if len(seen) == 3:
             raise KeyboardInterrupt
-        return annotate(annotator, nlp, records)
+        return annotate(annotator, nlp, shard)
 
     monkeypatch.setattr(shards, "_SHARD_CHARACTERS", 800)
-    monkeypatch.setattr(shards, "_annotate", stop_once)
-    assert cdcr("resolve", examples, "-o", tmp_path / "out")[0] != 0
-    assert "12 documents" in cdcr("resolve", examples, "-o", tmp_path / "out")[1]
+    monkeypatch.setattr(shards, step, stop_once)
+    assert cdcr("resolve", articles, "-o", tmp_path / "out")[0] != 0
+    assert "12 documents" in cdcr("resolve", articles, "-o", tmp_path / "out")[1]
     assert seen[2] == seen[3] and len(set(seen)) == len(seen) - 1
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
 

@@ -14,11 +14,13 @@ def workers():
         yield workers
 
 
-def test_ray_gives_the_same_events(workers, cdcr, examples, tmp_path, monkeypatch):
+@pytest.mark.parametrize("source", ["examples", "docbins"])
+def test_ray_gives_the_same_events(workers, cdcr, request, tmp_path, monkeypatch, source):
+    articles = request.getfixturevalue(source)
     monkeypatch.setattr("spacy_cdcr.pipeline.shards._SHARD_CHARACTERS", 1500)
     monkeypatch.setattr("spacy_cdcr.resolution.pairs.PAIRS_AT_ONCE", 1000)
-    assert cdcr("resolve", "--ray", examples, "-o", tmp_path / "ray")[0] == 0
-    cdcr("resolve", examples, "-o", tmp_path / "alone")
+    assert cdcr("resolve", "--ray", articles, "-o", tmp_path / "ray")[0] == 0
+    cdcr("resolve", articles, "-o", tmp_path / "alone")
     spread, alone = ((tmp_path / name / "mentions.csv").read_text() for name in ("ray", "alone"))
     assert spread == alone
 
