@@ -25,6 +25,8 @@ MEASUREMENTS = {
         stages.prepare,
         stages.resolve_100k,
         stages.resolve_1m,
+        stages.command_line_100k,
+        stages.ray_100k,
         stages.neighbours,
         stages.wire_copies,
         stages.large_event,
@@ -45,6 +47,17 @@ def measure(name: str) -> dict:
     return json.loads(printed.splitlines()[-1]) | totals
 
 
+def with_growth(name: str) -> dict:
+    """The large run between two small ones, each scaled to its round number of mentions."""
+    before, large, after = map(measure, ("resolve_100k", name, "resolve_100k"))
+    small = (before["cdcr"] + after["cdcr"]) / 2 / before["mentions"]
+    return large | {
+        "small_before": before["cdcr"],
+        "small_after": after["cdcr"],
+        "times_100k": 10 * large["cdcr"] / large["mentions"] / small,
+    }
+
+
 def main(names: list[str]) -> None:
     if names[:1] == ["--child"]:
         print(json.dumps(MEASUREMENTS[names[1]]()))
@@ -52,7 +65,7 @@ def main(names: list[str]) -> None:
     output = Path("metrics/speed")
     output.mkdir(parents=True, exist_ok=True)
     for name in names or MEASUREMENTS:
-        found = measure(name)
+        found = with_growth(name) if name == "resolve_1m" else measure(name)
         (output / f"{name}.json").write_text(json.dumps(found, indent=2) + "\n")
         print(
             name, *(f"  {key:32}{value:,.3f}" for key, value in found.items()), sep="\n", flush=True

@@ -127,23 +127,31 @@ def cross_encoder() -> dict:
     return {"cdcr": ours, "cross_encoder": theirs, "times_faster": theirs / ours}
 
 
+def _command(*args) -> tuple[float, str]:
+    """The seconds that `cdcr resolve` takes, and its mentions.csv."""
+    with TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "spacy_cdcr", "resolve", "--device", DEVICE, "-o", folder]
+        seconds, _ = timed(subprocess.check_output, [*command, *args])
+        return seconds, Path(folder, "mentions.csv").read_text("utf-8")
+
+
 def command_line() -> dict:
     source = inputs.DATA / "news/wikinews_2020.csv"
-    with TemporaryDirectory() as folder:
-        command = [
-            sys.executable,
-            "-m",
-            "spacy_cdcr",
-            "resolve",
-            source,
-            "-o",
-            folder,
-            "--device",
-            DEVICE,
-        ]
-        seconds, _ = timed(subprocess.check_output, command)
-    baseline = baseline_seconds(read_records([source]))
+    (seconds, _), baseline = _command(source), baseline_seconds(read_records([source]))
     return {"cdcr": seconds, "sm": baseline, "share_of_sm": seconds / baseline}
+
+
+def command_line_100k() -> dict:
+    """From DocBins to all four files."""
+    seconds, _ = _command(*shards(Resolver.load("en", device=DEVICE), 1))
+    baseline = baseline_seconds(inputs.everything())
+    return {"cdcr": seconds, "sm": baseline, "share_of_sm": seconds / baseline}
+
+
+def ray_100k() -> dict:
+    paths = shards(Resolver.load("en", device=DEVICE), 1)
+    (alone, expected), (spread, found) = _command(*paths), _command(*paths, "--ray")
+    return {"cdcr": spread, "times_without_ray": spread / alone, "same_events": found == expected}
 
 
 def shards(resolver: Resolver, copies: int) -> list[Path]:
@@ -166,6 +174,7 @@ def _resolve(copies: int) -> dict:
     scoring, scored = timed(resolver.score_pairs, shards(resolver, copies))
     clustering, events = timed(resolver.cluster, scored)
     found = {"mentions": sum(len(event.mentions) for event in events), "pairs": len(scored)}
+    found["events"] = len(events)
     del scored, events
     baseline = copies * baseline_seconds(inputs.everything())
     total = scoring + clustering

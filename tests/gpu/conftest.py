@@ -55,12 +55,13 @@ class StandIn(TorchFunctionMode):
         if name == "cpu":
             return moved(args[0], False)
         if name == "to":
+            copy = kwargs.pop("copy", False)
             device, dtype, *_ = torch._C._nn._parse_to(*args[1:], **kwargs)
             gpu = any(map(on_gpu, tensors(args[1:]))) or (
                 device.type == "cuda" if device else on_gpu(args[0])
             )
             result = moved(args[0], gpu)
-            return placed(result.to(dtype or result.dtype), gpu)
+            return placed(result.to(dtype or result.dtype, copy=copy), gpu)
         if kwargs.get("device") and name != "_parse_to":
             gpu = torch.device(kwargs["device"]).type == "cuda"
             result = function(*args, **kwargs | ({"device": "cpu"} if gpu else {}))
