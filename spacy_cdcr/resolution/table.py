@@ -71,7 +71,8 @@ class MentionTable:
         return self.column(name, lambda: self.tensor(build()))
 
     def tensor(self, values: Any) -> Tensor:
-        return torch.as_tensor(np.asarray(values), device=self.device)
+        # Ray hands over arrays that cannot be written, which PyTorch will not share in silence.
+        return torch.as_tensor(np.require(values, requirements="W"), device=self.device)
 
     def _joined(self, part: Callable[["Article"], np.ndarray]) -> np.ndarray:
         return np.concatenate([part(article) for article in self.articles])
