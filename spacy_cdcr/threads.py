@@ -15,9 +15,12 @@ T = TypeVar("T")
 R = TypeVar("R")
 # Each thread holds a batch in memory, and needs the interpreter between operations.
 _MOST_THREADS = 8
+_CPU = torch.device("cpu")
 
 
-def in_threads(function: Callable[[T], R], items: Iterable[T], device: torch.device) -> list[R]:
+def in_threads(
+    function: Callable[[T], R], items: Iterable[T], device: torch.device = _CPU
+) -> list[R]:
     """Like `map`, on as many cores as PyTorch may use."""
     items, cores = list(items), torch.get_num_threads()
     threads = min(cores, len(items), _MOST_THREADS)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..threads import in_threads
 from .pairs import batches, from_keys, look_up, numbered, pair_keys
 
 
@@ -30,15 +31,16 @@ class Links:
     ) -> tuple[np.ndarray, np.ndarray]:
         """For each pair that joins a chosen mention to another event, the key of its two events
         and its weight. Weights nearer to 0 than `least` are left out."""
-        keys, found = [], []
-        for pairs, _, weights in self._parts:
-            for batch in batches(len(pairs)):
-                left, right = pairs[batch].T.astype(np.intp, order="C")
-                at = np.flatnonzero((chosen[left] | chosen[right]) & (abs(weights[batch]) >= least))
-                one, other = labels[left[at]], labels[right[at]]
-                keys.append(pair_keys(one, other)[one != other])
-                found.append(weights[batch][at[one != other]])
-        return np.concatenate(keys), np.concatenate(found)
+
+        def pick(part: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+            (left, right), weights = part[0].T.astype(np.intp, order="C"), part[1]
+            at = np.flatnonzero((chosen[left] | chosen[right]) & (abs(weights) >= least))
+            one, other = labels[left[at]], labels[right[at]]
+            return pair_keys(one, other)[one != other], weights[at[one != other]]
+
+        parts = [(pairs[b], x[b]) for pairs, _, x in self._parts for b in batches(len(x))]
+        keys, weights = map(np.concatenate, zip(*in_threads(pick, parts)))
+        return keys, weights
 
     def reweigh(self, change: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> None:
         """For the known pairs and those to come."""
@@ -48,6 +50,10 @@ class Links:
 
     def joined(self) -> tuple[np.ndarray, np.ndarray]:
         """All pairs in order, and their weights."""
-        _, keys, weights = zip(*self._parts)
-        order = (joined := np.concatenate(keys)).argsort(kind="stable")
-        return from_keys(joined[order]), np.concatenate(weights)[order]
+        (pairs, keys, weights), *added = self._parts
+        if not added:
+            return pairs, weights
+        _, more, theirs = map(np.concatenate, zip(*added))
+        order = more.argsort()
+        at = np.searchsorted(keys, more[order])
+        return from_keys(np.insert(keys, at, more[order])), np.insert(weights, at, theirs[order])

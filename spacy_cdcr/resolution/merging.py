@@ -61,5 +61,7 @@ def merge_groups(
 
 
 def _sums(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if (keys[1:] > keys[:-1]).all():
+        return keys, values.astype(float)
     keys, inverse = numbered(keys)
-    return keys, np.bincount(inverse, values, len(keys)).astype(float, copy=False)
+    return keys, np.bincount(inverse, values, len(keys))

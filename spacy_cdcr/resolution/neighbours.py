@@ -14,7 +14,8 @@ _QUERIES = 256
 _BLOCK = 1024
 _CODES = 192
 _CELL_SIZE = 256
-_CELLS_SEARCHED = 10
+_POINTS_SCANNED = 2560
+_LEAST_CELLS = 5
 _SAMPLED_A_CELL = 20
 
 Points = Callable[[Tensor], Tensor]
@@ -50,7 +51,7 @@ def _trained_index(points: Points, count: int) -> Any:
     recipe = f"IVF{count // cell_size}({codes}),{codes},Refine(SQ8)"
     index: Any = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
     scan: Any = faiss.downcast_index(index.base_index)
-    index.k_factor, scan.nprobe = 3, ceil(_CELLS_SEARCHED * (_CELL_SIZE / cell_size) ** 0.5)
+    index.k_factor, scan.nprobe = 3, max(ceil(_POINTS_SCANNED / cell_size), _LEAST_CELLS)
     centres: Any = faiss.downcast_index(scan.quantizer)
     for kmeans in (scan.cp, scan.pq.cp, centres.pq.cp):
         kmeans.niter, kmeans.min_points_per_centroid, kmeans.max_points_per_centroid = 6, 1, 64
