@@ -100,7 +100,7 @@ def explain(
         model or used.get("model"),
         lang or used.get("lang"),
         device,
-        threshold or (used.get("threshold") and float(used["threshold"])),
+        used.get("threshold") if threshold is None else threshold,
         code,
     )
 

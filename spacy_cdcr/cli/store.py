@@ -101,7 +101,8 @@ def export(
                 by_doc.append(mentions)
                 yield doc
 
-        with folder.writing(opened.settings) as staged:
+        used = {**opened.settings, "threshold": opened.resolver.threshold}
+        with folder.writing(used) as staged:
             write_docs(staged / "docs.spacy", docs())
             events = Events.from_mentions(mention for own in by_doc for mention in own)
             results.write_results(staged, events, len(by_doc))
