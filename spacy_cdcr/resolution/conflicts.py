@@ -21,16 +21,15 @@ _KM = 100
 _PLACES_KEPT = 12
 _SERIES = 3
 _USUAL = 2 / 3
-_SAME_WORDING = 0.9
 
 
-def conflicts(table: MentionTable, pairs: np.ndarray) -> dict[str, np.ndarray]:
+def conflicts(table: MentionTable, pairs: np.ndarray, same_wording: float) -> dict[str, np.ndarray]:
     """For each kind of conflict, which pairs have it."""
-    parts = table.map_pairs(partial(_conflicts, table), pairs, local=True)
+    parts = table.map_pairs(partial(_conflicts, table, same_wording), pairs, local=True)
     return {name: torch.cat([part[name] for part in parts]).cpu().numpy() for name in parts[0]}
 
 
-def _conflicts(table: MentionTable, pairs: np.ndarray) -> dict[str, Tensor]:
+def _conflicts(table: MentionTable, same_wording: float, pairs: np.ndarray) -> dict[str, Tensor]:
     left, right = table.tensor(pairs).long().T.contiguous()
     gaps = SettingFeatures()(table, left, right)
     stories = (gaps["story_place_gap"] > _KM) & (
@@ -43,7 +42,7 @@ def _conflicts(table: MentionTable, pairs: np.ndarray) -> dict[str, Tensor]:
     )
     unclear = (recurring[left] | recurring[right]) & ~(dated[left] & dated[right])
     unclear[unclear.clone()] = (
-        table.vectors("window").cosine(left[unclear], right[unclear]) < _SAME_WORDING
+        table.vectors("window").cosine(left[unclear], right[unclear]) < same_wording
     )
     return {
         "a recurring action, worded differently": unclear,

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..events.mentions import EventMention
-from .conflicts import conflicts
-from .protocols import ScoredPairs
+from .linkage import AverageLinkage
+from .protocols import Clusterer, ScoredPairs
 
 _PARTS = {
     "action": "actions",
@@ -136,9 +136,13 @@ class Explanation:
         return self.text()
 
 
-def explain_pair(explanation: Explanation, scored: ScoredPairs, pair: np.ndarray) -> Explanation:
+def explain_pair(
+    explanation: Explanation, scored: ScoredPairs, clusterer: Clusterer, pair: np.ndarray
+) -> Explanation:
     explanation.probability = float(scored.score_more(pair)[0])
-    explanation.conflicts = [name for name, has in conflicts(scored.table, pair).items() if has[0]]
+    if isinstance(clusterer, AverageLinkage):
+        conflicts = clusterer.conflicts(scored.table, pair)
+        explanation.conflicts = [name for name, has in conflicts.items() if has[0]]
     parts = scored.contributions(pair) if scored.contributions else {}
     found = (
         Contribution(n, "the base rate" if n == "base" else in_words(n), *p)

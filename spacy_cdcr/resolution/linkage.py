@@ -11,6 +11,7 @@ from .links import Links
 from .merging import average_linkage, merge_groups
 from .pairs import distinct, from_keys, numbered, pair_keys
 from .protocols import Candidates, ScoredPairs
+from .table import MentionTable
 
 # Two events are compared on at most this many mentions each, chosen afresh as they grow.
 _SAMPLE = 6
@@ -33,10 +34,15 @@ class AverageLinkage:
     A pair whose dates or places conflict counts as minus `conflict`, so that a few of them keep
     two events apart however alike their other mentions are. Where mentions without a date still
     join a series of dates into one event, its mentions are linked again, more strictly.
+    `same_wording` is the cosine at which the encoder's vectors of two contexts say the same.
     """
 
-    def __init__(self, conflict: float | None = None) -> None:
-        self.conflict = conflict
+    def __init__(self, conflict: float | None = None, same_wording: float = 0.9) -> None:
+        self.conflict, self.same_wording = conflict, same_wording
+
+    def conflicts(self, table: MentionTable, pairs: np.ndarray) -> dict[str, np.ndarray]:
+        """For each kind of conflict that counts here, which pairs have it."""
+        return {} if self.conflict is None else conflicts(table, pairs, self.same_wording)
 
     def __call__(
         self,
@@ -52,9 +58,8 @@ class AverageLinkage:
             if self.conflict is None:
                 return chances
             weights, likely = chances.copy(), np.flatnonzero(chances > _DOUBTFUL)
-            weights[
-                likely[np.any(list(conflicts(table, pairs[likely]).values()), axis=0)]
-            ] = -self.conflict
+            found = self.conflicts(table, pairs[likely])
+            weights[likely[np.any(list(found.values()), axis=0)]] = -self.conflict
             return weights
 
         links = Links(

@@ -170,8 +170,9 @@ class Resolver:
         labels, scored = self._labels(collection, collection.scored, self.threshold)
         explanation = Explanation(first, second, bool(labels[left] == labels[right]))
         pair = np.array([sorted([left, right])])
-        was_candidate = (scored.pairs == pair).all(axis=1).any()
-        return explain_pair(explanation, collection.scored, pair) if was_candidate else explanation
+        if not (scored.pairs == pair).all(axis=1).any():
+            return explanation
+        return explain_pair(explanation, collection.scored, self.system.clusterer, pair)
 
 
 def marked_docs(docs: Iterable[tuple[Doc, Article]], events: Iterable[Event]) -> Iterator[Doc]:

@@ -2,6 +2,9 @@ import pytest
 from scipy.special import expit
 
 from spacy_cdcr import InputError
+from spacy_cdcr.formats.docbins import to_doc
+from spacy_cdcr.formats.records import Record
+from spacy_cdcr.resolution.linkage import AverageLinkage
 
 
 def test_contributions_add_up_to_the_probability(resolver, make_docs):
@@ -23,6 +26,25 @@ def test_mentions_that_were_never_candidates(resolver, make_docs):
     mentions = {mention for pair in pairs for mention in pair}
     one, other = next((a, b) for a in mentions for b in mentions if a != b and {a, b} not in pairs)
     assert "never candidates" in str(resolver.explain(scored, one, other))
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"conflict": 2.0}, ["a recurring action, worded differently"]),
+        ({"conflict": 2.0, "same_wording": 0.0}, []),
+        ({}, []),
+    ],
+)
+def test_only_conflicts_that_count_are_named(resolver, monkeypatch, settings, expected):
+    monkeypatch.setattr(resolver.system, "clusterer", AverageLinkage(**settings))
+    series = "".join(f"The election was held on March {day}, 2024. " for day in (14, 21, 28))
+    records = [
+        Record(series, "series", mentions=[(at, at + 8) for at in range(4, len(series), 41)]),
+        Record("The election drew angry crowds of farmers.", "crowds", mentions=[(4, 12)]),
+    ]
+    docs = [to_doc(record, resolver.nlp) for record in records]
+    assert resolver.explain(docs, ("series", 4), ("crowds", 4)).conflicts == expected
 
 
 def test_the_command_reads_a_folder_of_results(cdcr, examples, tmp_path):
