@@ -2,7 +2,7 @@
 
 import gzip
 import unicodedata
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -49,21 +49,21 @@ def name_key(name: str) -> str:
 @lru_cache(maxsize=50_000)
 def look_up(name: str) -> tuple[tuple[Place, bool], ...]:
     """Each place so called, and whether that is its own name and not another that it goes by."""
-    found = []
-    for line in _index().get(key := name_key(name), ()):
-        kind, country, region, own, latitude, longitude, population, _ = line.split("\t")
+    found, key, lines = [], name_key(name), _lines()
+    first, stop = (search(lines, key, key=_key_of) for search in (bisect_left, bisect_right))
+    for line in lines[first:stop]:
+        _, kind, country, region, own, latitude, longitude, population = line.decode().split("\t")
         regions = () if kind == "country" else tuple(filter(None, [region, country]))
         place = Place(own, kind, float(latitude), float(longitude), regions, int(population))
         found.append((place, kind == "country" or name_key(own) == key))
     return tuple(found)
 
 
+def _key_of(line: bytes) -> str:
+    return line.partition(b"\t")[0].decode()
+
+
 @cache
-def _index() -> dict[str, list[str]]:
-    text = gzip.decompress(Path(__file__).with_name("gazetteer.tsv.gz").read_bytes()).decode()
-    index = defaultdict(list)
-    for line, keys in zip(text.split("\n"), name_key(text).split("\n")):
-        columns = keys.split("\t")
-        for key in {columns[3], *columns[7].split("|")} - {""}:
-            index[key].append(line)
-    return dict(index)
+def _lines() -> list[bytes]:
+    """One for each name of each place, sorted by the name's key, so that no index is needed."""
+    return gzip.decompress(Path(__file__).with_name("gazetteer.tsv.gz").read_bytes()).split(b"\n")
