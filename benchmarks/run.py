@@ -7,11 +7,13 @@ runs in a process of its own, so that its peak memory is its own.
 """
 
 import json
-import os
+import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
+from statistics import mean
 
 import stages
 
@@ -36,36 +38,51 @@ MEASUREMENTS = {
 }
 
 
-def measure(name: str) -> dict:
-    started = time.perf_counter()
-    child = subprocess.Popen([sys.executable, __file__, "--child", name], stdout=subprocess.PIPE)
-    printed = child.stdout.read()
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{name} failed")
-    totals = {"peak_gb": usage.ru_maxrss / 2**20, "process_s": time.perf_counter() - started}
-    return json.loads(printed.splitlines()[-1]) | totals
+def start(name: str) -> subprocess.Popen:
+    return subprocess.Popen([sys.executable, __file__, "--child", name], stdout=subprocess.PIPE)
 
 
-def with_growth(name: str) -> dict:
-    """The large run between two small ones, each scaled to its round number of mentions."""
-    before, large, after = map(measure, ("resolve_100k", name, "resolve_100k"))
-    small = (before["cdcr"] + after["cdcr"]) / 2 / before["mentions"]
-    return large | {
-        "small_before": before["cdcr"],
-        "small_after": after["cdcr"],
-        "times_100k": 10 * large["cdcr"] / large["mentions"] / small,
+def figures(child: subprocess.Popen) -> dict:
+    printed, _ = child.communicate()
+    if child.returncode:
+        sys.exit(f"{child.args[-1]} failed")
+    return json.loads(printed.splitlines()[-1])
+
+
+def growth() -> dict:
+    """A million mentions' time over 100,000's, each scaled to that round number. The large run and
+    repeated small ones take turns of a second, so that both meet the same machine speed."""
+    large, small, smalls = start("resolve_1m"), start("resolve_100k"), []
+    try:
+        while large.poll() is None:
+            for waiting, running in ((large, small), (small, large)):
+                waiting.send_signal(signal.SIGSTOP)
+                running.send_signal(signal.SIGCONT)
+                time.sleep(1)
+            if small.poll() is not None:
+                smalls.append(figures(small))
+                small = start("resolve_100k")
+    finally:
+        small.kill()
+        large.kill()
+    own, *others = (run["cdcr"] / run["mentions"] for run in (figures(large), *smalls))
+    return {
+        "times_100k": 10 * own / mean(others),
+        "against_the_slowest_small_run": 10 * own / max(others),
+        "against_the_quickest": 10 * own / min(others),
     }
 
 
 def main(names: list[str]) -> None:
     if names[:1] == ["--child"]:
-        print(json.dumps(MEASUREMENTS[names[1]]()))
+        found = MEASUREMENTS[names[1]]()
+        peak = max(getrusage(whose).ru_maxrss for whose in (RUSAGE_SELF, RUSAGE_CHILDREN))
+        print(json.dumps(found | {"peak_gb": peak / 2**20}))
         return
     output = Path("metrics/speed")
     output.mkdir(parents=True, exist_ok=True)
-    for name in names or MEASUREMENTS:
-        found = with_growth(name) if name == "resolve_1m" else measure(name)
+    for name in names or [*MEASUREMENTS, "growth"]:
+        found = growth() if name == "growth" else figures(start(name))
         (output / f"{name}.json").write_text(json.dumps(found, indent=2) + "\n")
         print(
             name, *(f"  {key:32}{value:,.3f}" for key, value in found.items()), sep="\n", flush=True
