@@ -6,7 +6,9 @@ import pytest
 import srsly
 import torch
 
+from spacy_cdcr.formats.docbins import to_doc
 from spacy_cdcr.formats.inputs import read_records
+from spacy_cdcr.formats.records import Record
 from spacy_cdcr.resolution import neighbours
 
 
@@ -49,6 +51,15 @@ def test_the_index_gives_the_exact_searchs_events(
     linked = [name for name, mentions in exact.items() if len(mentions) > 1]
     assert sum(map(len, exact.values())) > 1000 and not capfd.readouterr().err
     assert np.mean([indexed.get(name) == exact[name] for name in linked]) > 0.95
+
+
+def test_mentions_further_apart_than_half_precision_counts(resolver):
+    def probability(words_between):
+        text = f"A fire broke out. {'And so on. ' * (words_between // 4)}The fire was put out."
+        record = Record(text, mentions=[(2, 6), (len(text) - 17, len(text) - 13)])
+        return resolver.score_pairs(to_doc(record, resolver.nlp)).scored.probabilities[0]
+
+    assert probability(66_000) == pytest.approx(probability(65_000), abs=0.01)
 
 
 def test_reading_docbins_leaves_srsly_as_it_was(resolver, docbins, monkeypatch):

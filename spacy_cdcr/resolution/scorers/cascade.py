@@ -70,7 +70,7 @@ class CascadeScorer:
             """Each pair's probability, and the hopeful pairs with their features."""
             chances = trees(values := features(table, pairs))
             hopeful = chances >= cutoff
-            return chances, pairs[hopeful], values[table.tensor(hopeful)].half()
+            return chances, pairs[hopeful], _halved(values[table.tensor(hopeful)])
 
         def read(first: tuple[np.ndarray, np.ndarray, Tensor]) -> _Opinions:
             chances, hopeful, values = first
@@ -130,7 +130,7 @@ class CascadeScorer:
         rows = []
         for example, own, first, hopeful in zip(examples, values, firsts, kept):
             passes = _Passes(example.table, [self.heads[folds.index(example.fold)]], read)
-            pairs, own = example.pairs[hopeful], own[example.table.tensor(hopeful)].half()
+            pairs, own = example.pairs[hopeful], _halved(own[example.table.tensor(hopeful)])
             passes.link([view := passes.opinions(pairs, own, first[hopeful])])
             rows.append((example, passes.values(view), hopeful))
         names = [*names, *passes.added(view)]
@@ -159,6 +159,12 @@ class CascadeScorer:
         with torch.device("meta"):
             self.heads = [PairHead(inputs, len(weights["0.centre"]), width) for _ in range(count)]
         nn.ModuleList(self.heads).eval().requires_grad_(False).load_state_dict(weights, assign=True)
+
+
+def _halved(values: Tensor) -> Tensor:
+    """A distance in a very long document would otherwise become infinite."""
+    limits = torch.finfo(torch.half)
+    return values.clamp(limits.min, limits.max).half()
 
 
 def _head_columns(names: Sequence[str]) -> Tensor:
