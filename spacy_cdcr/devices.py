@@ -1,6 +1,8 @@
 """Where the arithmetic runs."""
 
 import ctypes
+import gc
+import os
 import platform
 
 import torch
@@ -8,13 +10,30 @@ import torch
 from .errors import InputError
 
 
+def _after_fork() -> None:
+    # A child that enters the thread pool it inherited hangs for good.
+    torch.set_num_threads(1)
+    if torch.cuda._is_in_bad_fork():
+        # XGBoost aborts a child that collects trees which the parent left on the GPU.
+        gc.freeze()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
 def choose_device(name: str) -> torch.device:
-    """`auto` is the GPU where there is one."""
+    """`auto` is the GPU where this process can use one."""
+    forked = torch.cuda._is_in_bad_fork()
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+        name = "cuda" if not forked and torch.cuda.is_available() else "cpu"
     kind, _, index = name.partition(":")
     if kind not in ("cpu", "cuda") or not (index or "0").isdigit():
         raise InputError(f"Unknown device '{name}'. Use auto, cpu, cuda or cuda:N.")
+    if kind == "cuda" and forked:
+        raise InputError(
+            f"A forked process cannot use the device '{name}'. Use n_process=1, cpu or auto."
+        )
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise InputError(f"PyTorch finds no GPU for the device '{name}'. Use cpu or auto.")
     return torch.device(name)

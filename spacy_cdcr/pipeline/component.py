@@ -65,13 +65,19 @@ class EventAnnotator:
 
     def _annotate(self, docs: Sequence[Doc]) -> Sequence[Doc]:
         if fresh := [doc for doc in docs if not self._is_done(doc)]:
-            with _loading:
-                if self._network is None:
-                    from .network import Network
-
-                    self._network = Network(self.bundle, self.device)
-            self._network.annotate(fresh, add_detected=self.add_detected)
+            self._loaded().annotate(fresh, add_detected=self.add_detected)
         return docs
+
+    def _loaded(self) -> "Network":
+        with _loading:
+            from ..devices import choose_device
+            from .network import Network
+
+            # A forked child cannot go on with its parent's GPU.
+            device = choose_device(self.device)
+            if self._network is None or self._network.device != device:
+                self._network = Network(self.bundle, device)
+            return self._network
 
     def _is_done(self, doc: Doc) -> bool:
         if not {doc.lang_, ANY} & set(read := self.bundle.meta["languages"]):

@@ -1,6 +1,5 @@
 """The transformer: sentences in, a vector for each word and chosen layer out."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -27,10 +26,6 @@ from .pieces import Pieces, tokenize, word_means
 from .sentences import Sentence
 
 _BATCH_PIECES = {"cpu": 2048, "cuda": 32768}
-
-if hasattr(os, "register_at_fork"):
-    # A forked child that enters the thread pool it inherited hangs for good.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 @dataclass

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import torch
 from spacy.tokens import Doc
 
 from ..annotations import layout
 from ..bundle import DISTILLED, Bundle
-from ..devices import choose_device, fast_dtype, release_memory
+from ..devices import fast_dtype, release_memory
 from ..lang import action_lemma
 from ..offsets import Link, Offsets, enclosing, overlaps
 from .encoder import Encoder, WordBatch
@@ -22,18 +23,17 @@ _BYTES_A_WORD = 2048
 
 
 class Network:
-    def __init__(self, bundle: Bundle, device: str) -> None:
-        chosen = choose_device(device)
-        self.id = bundle.annotator_id
+    def __init__(self, bundle: Bundle, device: torch.device) -> None:
+        self.id, self.device = bundle.annotator_id, device
         self.encoder = Encoder(
             bundle.encoder, bundle.meta["encoder"]["layers"], distilled=bundle.files.get(DISTILLED)
         )
-        self.encoder.device = chosen
+        self.encoder.device = device
         self.tagger = build_tagger(self.encoder, **bundle.meta["spans"])
         self.linker = build_linker(self.encoder, **bundle.meta["roles"])
         for name, model in (("spans", self.tagger), ("roles", self.linker)):
-            head_from_bytes(unwrap(model), bundle.files[f"{name}.safetensors"], chosen)
-            unwrap(model).project.to(fast_dtype(chosen))
+            head_from_bytes(unwrap(model), bundle.files[f"{name}.safetensors"], device)
+            unwrap(model).project.to(fast_dtype(device))
         self.lemma_vectors = LemmaVectors(self.encoder)
 
     def annotate(self, docs: Sequence[Doc], *, add_detected: bool) -> None:

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 import spacy
@@ -64,6 +66,24 @@ def test_an_encoder_follows_thinc_and_fetches_no_kernels():
     with use_ops("cupy"):
         transformer = Encoder("sentence-transformers/all-MiniLM-L6-v2").transformer
     assert transformer.device.type == "cuda" and not transformer.use_kernels
+
+
+def test_forked_processes_leave_the_gpu_to_the_parent(make_docs, monkeypatch):
+    if not torch.cuda.is_available():
+        parent = os.getpid()
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+        monkeypatch.setattr(torch.cuda, "_is_in_bad_fork", lambda: os.getpid() != parent)
+    auto, named = spacy.blank("en"), spacy.blank("en")
+    auto.add_pipe("cdcr")
+    named.add_pipe("cdcr", config={"device": "cuda"})
+    resolver = Resolver.from_nlp(auto)
+    expected = assignment(resolver.resolve(make_docs()))
+    assert resolver.device.type == "cuda"
+    found = assignment(resolver.resolve(auto.pipe(make_docs(), n_process=2, batch_size=3)))
+    assert coreference_scores(expected, found)["conll"] > 0.95
+    named("A fire broke out.")
+    with pytest.raises(ValueError, match="forked process cannot use the device 'cuda'"):
+        list(named.pipe(make_docs(), n_process=2))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a real GPU")

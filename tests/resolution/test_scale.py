@@ -6,6 +6,7 @@ import pytest
 import srsly
 import torch
 
+from spacy_cdcr import Resolver
 from spacy_cdcr.formats.docbins import to_doc
 from spacy_cdcr.formats.inputs import read_records
 from spacy_cdcr.formats.records import Record
@@ -25,10 +26,9 @@ def two_cores():
     torch.set_num_threads(before)
 
 
-def test_batches_in_threads_equal_one_batch(
-    resolver, docs, events, summary, two_cores, monkeypatch
-):
-    whole = resolver.score_pairs(docs).scored.probabilities
+def test_batches_in_threads_equal_one_batch(docs, summary, two_cores, monkeypatch):
+    resolver = Resolver.load("en", device="cpu")
+    whole, events = resolver.score_pairs(docs).scored.probabilities, resolver.resolve(docs)
     monkeypatch.setattr("spacy_cdcr.resolution.pairs.PAIRS_AT_ONCE", 300)
     monkeypatch.setattr("spacy_cdcr.resolution.scorers.graph._BLOCK", 16)
     monkeypatch.setattr("spacy_cdcr.resolution.columns._CPU_CHUNK", 4)
@@ -45,7 +45,7 @@ def test_the_index_gives_the_exact_searchs_events(
     records = read_records([data("corpora/news/wikinews_2019.csv")])[:40]
     docs = list(resolver.annotator.pipe(make_docs([{"text": r.text} for r in records])))
     exact = summary(resolver.resolve(docs))
-    monkeypatch.setitem(neighbours.EXACT_UP_TO, "cpu", 1000)
+    monkeypatch.setitem(neighbours.EXACT_UP_TO, resolver.device.type, 1000)
     monkeypatch.setattr(neighbours, "_CELL_SIZE", 64)
     indexed = summary(resolver.resolve(docs))
     linked = [name for name, mentions in exact.items() if len(mentions) > 1]
