@@ -67,8 +67,11 @@ def test_each_system_fits_its_data_and_resolves_once_saved(
     model = ["--model", tmp_path / "model", "-o", tmp_path / "out"]
     run("evaluate", corpus / "ecbplus/train.jsonl", "--no-raw-text", *model, on=())
     [scores] = json.loads((tmp_path / "out/scores.json").read_text()).values()
-    # Leaving each mention alone scores 0.25. The rankers have only random word vectors here.
-    assert scores["gold_mentions"]["conll"] > (0.33 if vectors else 0.55)
+    # Leaving each mention alone scores 0.25, and joining all 0.36. The rankers have only random
+    # word vectors here. The cross-encoder trains within topics, each of one story: learning all
+    # that those show, and nothing about other stories, scores 0.47.
+    least = 0.33 if vectors else 0.45 if "/mp" in config else 0.55
+    assert scores["gold_mentions"]["conll"] > least
     key, response = sorted((tmp_path / "out").glob("*/*.conll"))
     assert json.loads(cdcr("score", key, response, "--json")[1])["conll"] == pytest.approx(
         scores["gold_mentions"]["conll"]
