@@ -46,16 +46,17 @@ class _Layer:
 
     def __call__(self, rows: Tensor, runs: Sequence[tuple[int, int]]) -> Tensor:
         """`runs` are the count and the length of each run of equally long sentences."""
-        attended = []
-        for (count, length), part in zip(
-            runs, self.project(rows).split([n * size for n, size in runs])
-        ):
+        attended, projected = [], self.project(rows)
+        if rows.is_cuda:
+            # Half precision would go to cuDNN, which compiles a kernel for each shape.
+            projected = projected.float()
+        for (count, length), part in zip(runs, projected.split([n * size for n, size in runs])):
             queries, keys, values = part.view(count, length, 3, self.heads, -1).permute(
                 2, 0, 3, 1, 4
             )
             found = functional.scaled_dot_product_attention(queries, keys, values)
             attended.append(found.transpose(1, 2).reshape(count * length, -1))
-        rows = self.first_norm(self.mix(torch.cat(attended)).add_(rows))
+        rows = self.first_norm(self.mix(torch.cat(attended).to(rows.dtype)).add_(rows))
         return self.second_norm(self.narrow(self.widen(rows)).add_(rows))
 
 
