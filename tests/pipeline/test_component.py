@@ -104,8 +104,11 @@ def test_annotations_survive_copying(nlp, make_docs, resolver, events, summary, 
     assert all(m.event_id for doc in copies for m in doc._.cdcr.mentions)
 
 
-def test_several_processes_after_the_parent_has_run(nlp, make_docs, resolver, events, summary):
-    nlp(TEXT)
+def test_several_processes_after_the_parent_has_run(make_docs, summary):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("cdcr", config={"device": "cpu"})
+    resolver = Resolver.from_nlp(nlp)
+    events = resolver.resolve(make_docs())
     docs = list(nlp.pipe(make_docs(), n_process=2, batch_size=3))
     assert summary(resolver.resolve(docs)) == summary(events)
 
