@@ -75,7 +75,7 @@ class EventAnnotator:
 
             # A forked child cannot go on with its parent's GPU.
             device = choose_device(self.device)
-            if self._network is None or self._network.device != device:
+            if self._network is None or self._network.encoder.device != device:
                 self._network = Network(self.bundle, device)
             return self._network
 

@@ -24,7 +24,7 @@ _BYTES_A_WORD = 2048
 
 class Network:
     def __init__(self, bundle: Bundle, device: torch.device) -> None:
-        self.id, self.device = bundle.annotator_id, device
+        self.id = bundle.annotator_id
         self.encoder = Encoder(
             bundle.encoder, bundle.meta["encoder"]["layers"], distilled=bundle.files.get(DISTILLED)
         )
